@@ -1,0 +1,1 @@
+"""Speed and quality figures, each beside its peer or its goal. Run with `python -m benchmarks`."""

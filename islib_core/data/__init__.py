@@ -1,0 +1,1 @@
+"""Tag tables: reading them, judging their health and cleaning them."""

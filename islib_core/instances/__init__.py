@@ -1,0 +1,1 @@
+"""Row selection: operating regions, the enlarging window and coverage."""

@@ -1,0 +1,1 @@
+"""Monitors and soft sensors: models, limits, alarms and their comparison."""

@@ -1,0 +1,1 @@
+"""Classifiers for faults with few examples, and the synthetic rows that balance them."""

@@ -1,0 +1,1 @@
+"""What leaves an analysis: figures, the report and exported tables."""

@@ -1,0 +1,1 @@
+"""Input selection: filters, wrappers, embedded and causal methods."""
