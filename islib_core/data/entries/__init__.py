@@ -1,0 +1,1 @@
+"""Finding wrongly typed entries in a ledger."""
