@@ -1,0 +1,1 @@
+"""Acting on what health checks find, and on what the engineer decides."""

@@ -1,0 +1,1 @@
+"""Finding what is wrong with each tag. Nothing here changes a value."""

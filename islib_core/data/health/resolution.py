@@ -1,0 +1,34 @@
+"""How finely a tag is recorded."""
+
+import numpy as np
+
+from islib_core.numerics.arrays import Floats, spread
+
+_SAMPLE = 4096
+_FEW_LEVELS = 10
+# Values closer than this share of their size differ by rounding in arithmetic, not by a step.
+_ROUNDING = 1e-12
+
+
+def levels(values: Floats) -> Floats:
+    """A tag's different readings in rising order: all if they are few, otherwise a sample's."""
+    sample = values[spread(len(values), _SAMPLE)]
+    found = np.unique(sample[~np.isnan(sample)])
+    if len(found) > _FEW_LEVELS or len(values) <= _SAMPLE:
+        return found
+    changed = np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
+    return np.unique(changed[~np.isnan(changed)])
+
+
+def resolution(values: Floats) -> float:
+    """The smallest step between a tag's different readings; 0 if it is constant or empty."""
+    found = levels(values)
+    steps = np.diff(found)
+    steps = steps[steps > _ROUNDING * np.abs(found[1:])]
+    return float(steps.min()) if len(steps) else 0.0
+
+
+def is_discrete(values: Floats) -> bool:
+    """Whether a tag holds states, such as 0 and 1, rather than a measurement."""
+    found = levels(values)
+    return len(found) <= 2 or (len(found) <= _FEW_LEVELS and bool((found == found.round()).all()))
