@@ -1,0 +1,127 @@
+"""Writing tables as CSV, Excel or Parquet, with users' text kept as text."""
+
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from islib_core.errors import DataError, SettingsError
+from islib_core.files import Destination, replacing
+from islib_core.numerics.arrays import chunks
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_383
+
+# A spreadsheet runs a CSV cell that starts like a formula. An apostrophe in front makes it text,
+# and the reader takes that off again. A sign before one plain word or number, as in "-dP", can
+# call nothing and is left as it is.
+_FORMULA = r"^('*(?:\s*[=@]|[\t\r]|\s*[+\-].*[^\w .]))"
+
+
+def format_of(path: str | Path) -> str:
+    """The format that a file name asks for."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
+        raise SettingsError(f"End '{Path(path).name}' in .csv, .xlsx or .parquet.")
+    return suffix
+
+
+def table_bytes(frame: pd.DataFrame, file_format: str = "csv") -> bytes:
+    """A table as the content of a download."""
+    buffer = BytesIO()
+    write_table(frame, buffer, file_format)
+    return buffer.getvalue()
+
+
+def write_table(
+    frame: pd.DataFrame | Iterable[pd.DataFrame], destination: Destination, file_format: str = "csv"
+) -> None:
+    """Write a table, or its pieces one at a time. A named or time index is the first column."""
+    frames = [frame] if isinstance(frame, pd.DataFrame) else frame
+    write = {"csv": _csv, "xlsx": _excel, "parquet": _parquet}[file_format]
+    with replacing(destination) as stream:
+        write(map(_with_index, frames), stream)
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    name = frame.index.name or ("Time" if isinstance(frame.index, pd.DatetimeIndex) else None)
+    if name is None:
+        return frame.rename(columns=str)
+    while name in frame.columns:
+        name = f"{name}_"
+    index = pd.DataFrame({name: frame.index})
+    return pd.concat([index, frame.reset_index(drop=True)], axis=1).rename(columns=str)
+
+
+def _csv(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:
+    import polars as pl
+
+    for number, frame in enumerate(frames):
+        table = pl.from_pandas(frame).with_columns(pl.col(pl.Categorical).cast(pl.String))
+        table = table.with_columns(_guarded(pl.col(pl.String)))
+        zoned = any(getattr(kind, "time_zone", None) for kind in table.dtypes)
+        table.columns = pl.select(_guarded(pl.lit(pl.Series(table.columns)))).to_series().to_list()
+        table.write_csv(
+            stream,
+            include_header=number == 0,
+            # Without the mark, Excel shows °C and other non-ASCII names garbled.
+            include_bom=number == 0 and not "".join(table.columns).isascii(),
+            datetime_format="%Y-%m-%d %H:%M:%S%.f" + ("%:z" if zoned else ""),
+        )
+
+
+def _guarded(cells: "pl.Expr") -> "pl.Expr":
+    return cells.str.replace(f"(?s){_FORMULA}", "'${1}")
+
+
+def _parquet(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    first = pa.Table.from_pandas(next(frames), preserve_index=False)
+    with pq.ParquetWriter(stream, first.schema, use_dictionary=False) as writer:
+        writer.write_table(first)
+        for frame in frames:
+            writer.write_table(pa.Table.from_pandas(frame, first.schema, preserve_index=False))
+
+
+def _excel(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:
+    from xlsxwriter import Workbook
+
+    options = {
+        "constant_memory": True,
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    with Workbook(stream, options) as workbook:
+        sheet = workbook.add_worksheet("Data")
+        # Left alone, XlsxWriter takes "{=…}" for an array formula whatever the options say.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.set_column(0, 0, 19)
+        sheet.freeze_panes(1, 1)
+        row = 0
+        for frame in frames:
+            check_fits_excel(row + len(frame), frame.shape[1])
+            if not row:
+                sheet.write_row(0, 0, frame.columns)
+            for rows in chunks(*frame.shape):
+                piece = frame.iloc[rows].replace([np.inf, -np.inf], np.nan)
+                for cells in piece.astype(object).where(piece.notna(), None).to_numpy():
+                    row += 1
+                    sheet.write_row(row, 0, cells)
+
+
+def check_fits_excel(rows: int, columns: int) -> None:
+    if rows > EXCEL_ROWS or columns > EXCEL_COLUMNS:
+        raise DataError(
+            f"An Excel sheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns, and this "
+            f"table has {rows:,} and {columns:,}. Export it as CSV or Parquet."
+        )
