@@ -1,0 +1,1 @@
+"""Reading historian exports as they come: any layout, dialect and container."""
