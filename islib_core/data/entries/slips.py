@@ -1,0 +1,62 @@
+"""Slips of the keyboard, and what a number was before each of them."""
+
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+_DIGITS = "0123456789"
+
+
+class Undoing(NamedTuple):
+    """A value that one slip turns into what was typed. `surprise` is −log of that slip's chance."""
+
+    value: float
+    slip: str | None
+    surprise: float
+
+
+def undoings(typed: float, decimals: int) -> list[Undoing]:
+    """Every number that is one slip away from `typed`, in a column with so many decimals."""
+    sign = -1 if typed < 0 else 1
+    shortest = f"{abs(typed):.{decimals + 2}f}".rstrip("0")
+    padded = shortest.ljust(shortest.index(".") + decimals + 1, "0")
+    found = [Undoing(-typed, "wrong sign", 1.0)]
+    found += [
+        Undoing(round(typed * 10.0**places, decimals + 2), "misplaced decimal point", 3.0)
+        for places in (-3, -2, -1, 1, 2, 3)
+    ]
+    # Trailing zeros may or may not have been typed.
+    for text in {shortest.rstrip("."), padded.rstrip(".")}:
+        found += [
+            Undoing(sign * float(before), slip, log(ways))
+            for before, slip, ways in _edits(text)
+            if before.strip(".")
+        ]
+    # What was meant has no more decimals than the rest of its column.
+    return sorted(
+        {
+            each
+            for each in found
+            if each.value != typed and round(each.value, decimals) == each.value
+        }
+    )
+
+
+def _edits(text: str) -> Iterator[tuple[str, str, int]]:
+    """Each text before a slip, the slip's name, and in how many ways such a slip can be made."""
+    places = [place for place, character in enumerate(text) if character != "."]
+    count = len(places)
+    for order, place in enumerate(places):
+        head, digit, tail = text[:place], text[place], text[place + 1 :]
+        doubled = digit == "0" or head.endswith(digit)
+        yield head + tail, "extra digit", (2 if doubled else 10) * count
+        yield from ((head + other + tail, "wrong digit", 18 * count) for other in _DIGITS)
+        if order:
+            left = places[order - 1]
+            swapped = text[:left] + digit + text[left + 1 : place] + text[left] + tail
+            yield swapped, "swapped digits", count
+    for place in range(len(text) + 1):
+        for digit in _DIGITS:
+            yield text[:place] + digit + text[place:], "missing digit", count + 1
+    if "." not in text:
+        yield from ((f"{text}.{digit}", "missing digit", count + 1) for digit in _DIGITS)
