@@ -14,6 +14,7 @@ from islib_core.instances.readings import Scaling, column_means, filled, read_ro
 from islib_core.numerics.arrays import Floats, Ints
 
 BINS = 64
+TREE_TAGS = 12
 _SCREENING_CELLS = 2**21
 
 

@@ -23,13 +23,12 @@ from islib_core.instances.readings import (
     thin,
 )
 from islib_core.instances.settings import WindowSettings
-from islib_core.instances.trees import Tree, binned, telling_tags
+from islib_core.instances.trees import TREE_TAGS, Tree, binned, telling_tags
 from islib_core.numerics.arrays import Ints, chunks
 from islib_core.numerics.moments import Moments
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
-_TREE_TAGS = 12
 _TREE_ROWS = 12_000
 _BINNED_ROWS = 100_000
 _MESSAGE = "Enlarging the window"
@@ -88,7 +87,7 @@ def enlarge_window(
         used = pca_tags(tags)
         errors = _pca_errors(table, used, sizes, settings.variance, progress)
     else:
-        used = telling_tags(table, tags, target, _TREE_TAGS)
+        used = telling_tags(table, tags, target, TREE_TAGS)
         errors = _tree_errors(table, used, target, sizes, settings.tree_depth, progress)
     curve = pd.Series(errors, name="mse").rename_axis("rows")
     note = screening_note("the window curve", used, tags, target)

@@ -1,0 +1,80 @@
+"""Splitting rows into regions: K-Means on a sample, K from the elbow, then every row assigned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from islib_core.data.table import TagTable
+from islib_core.instances.clustering import Points, sweep
+from islib_core.instances.readings import Scaling, thin
+from islib_core.instances.settings import RegionSettings
+from islib_core.numerics.arrays import Ints, Mask, chunks
+from islib_core.numerics.parallel import thread_map
+from islib_core.progress import Progress
+
+_SAMPLE_CELLS = 2**19
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Each row's region, numbered from 1 by falling size.
+
+    `elbow` has, by number of regions, the share of the clustered rows' variation that is left
+    `unexplained`, and that plus the cost of the regions: the `objective`.
+    """
+
+    labels: Ints
+    elbow: pd.DataFrame
+    explained: float
+    scaling: Scaling
+
+
+def partition(
+    table: TagTable, tags: list[str], idle: Mask, settings: RegionSettings, progress: Progress
+) -> Partition:
+    """Idle rows, and rows with no reading, are regions of their own and are not clustered."""
+    apart = [rows for rows in (idle, _blank(table, tags) & ~idle) if rows.any()]
+    apart = apart[: settings.count - 1] if settings.count else apart
+    clustered = np.flatnonzero(~np.any([np.zeros_like(idle), *apart], axis=0))
+    if not len(clustered):
+        apart, clustered = [], np.arange(len(table))
+    sample = thin(clustered, int(np.clip(_SAMPLE_CELLS // len(tags), 1_000, 5_000)))
+    scaling = Scaling.of(table, tags, sample)
+
+    most = max(settings.most_regions, settings.count or 0) - len(apart)
+    found = []
+    for clustering in sweep(Points(scaling.scores(table, sample)), most):
+        progress.update(0.6 * len(found) / max(most, 1), "Looking for operating regions")
+        found.append(clustering)
+    counts = np.arange(1, len(found) + 1) + len(apart)
+    unexplained = np.array([each.loss for each in found]) / (found[0].loss or 1)
+    objective = unexplained + settings.penalty * counts
+    chosen = np.abs(counts - settings.count).argmin() if settings.count else objective.argmin()
+    centres = found[chosen].centres
+
+    pieces = chunks(len(table), 4 * len(tags))
+    nearest = thread_map(lambda rows: Points(scaling.scores(table, rows)).nearest(centres), pieces)
+    labels = np.empty(len(table), dtype=np.intp)
+    for rows, part in zip(progress.part(0.6, 1).track(pieces), nearest, strict=True):
+        labels[rows] = part
+    for label, mask in enumerate(apart, len(centres)):
+        labels[mask] = label
+    elbow = pd.DataFrame(
+        {"unexplained": unexplained, "objective": objective}, pd.Index(counts, name="regions")
+    )
+    explained = float(unexplained[0] - unexplained[chosen])
+    return Partition(_by_size(labels), elbow, explained, scaling)
+
+
+def _blank(table: TagTable, tags: list[str]) -> Mask:
+    blank = np.isnan(table.column(tags[0]))
+    for tag in tags[1:]:
+        if blank.any():
+            blank &= np.isnan(table.column(tag))
+    return blank
+
+
+def _by_size(labels: Ints) -> Ints:
+    order = np.argsort(-np.bincount(labels), kind="stable")
+    return (np.argsort(order) + 1)[labels]
