@@ -22,7 +22,7 @@ def duplicate_groups(
     np.fill_diagonal(alike, False)
     free = np.ones(len(tags), dtype=bool)
     groups = []
-    for first in np.flatnonzero(alike.any(axis=1)):
+    for first in np.flatnonzero(alike.any(axis=1)).tolist():
         members = [first]
         fits = alike[first] & free & free[first]
         while fits.any():

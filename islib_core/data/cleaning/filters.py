@@ -1,0 +1,55 @@
+"""Filling, holding and smoothing one tag. None of them reaches across a segment's edge.
+
+`history` is `TagTable.history`: for each row, how many rows of its own segment come before it.
+"""
+
+import numpy as np
+import pandas as pd
+from pandas.api.indexers import BaseIndexer
+
+from islib_core.data.health.flags import rows_in
+from islib_core.numerics.arrays import Floats, Ints, runs
+
+
+def fill_gaps(values: Floats, history: Ints, longest: int) -> Floats:
+    """Draw a line across each gap of up to `longest` rows that has a reading on both sides."""
+    missing = np.isnan(values)
+    starts, stops = runs(missing)
+    short = (stops - starts <= longest) & (stops < len(values))
+    starts, stops = starts[short], stops[short]
+    bridged = history[stops] > stops - starts
+    rows = rows_in(starts[bridged], stops[bridged])
+    if not len(rows):
+        return values
+    filled = values.copy()
+    filled[rows] = np.interp(rows, np.flatnonzero(~missing), values[~missing])
+    return filled
+
+
+def hold(values: Floats, history: Ints, longest: int) -> Floats:
+    """Repeat each reading for up to `longest` rows, until the next one."""
+    positions = np.arange(len(values))
+    last = np.maximum.accumulate(np.where(np.isnan(values), 0, positions))
+    return np.where(positions - last <= np.minimum(history, longest), values[last], np.nan)
+
+
+def moving_average(values: Floats, history: Ints, rows: int) -> Floats:
+    """The mean of the readings in the last `rows` rows. A missing cell stays missing."""
+    window = _Trailing(np.minimum(history, rows - 1))
+    mean = pd.Series(values, copy=False).rolling(window, min_periods=1).mean().to_numpy()
+    return np.where(np.isnan(values), np.nan, mean)
+
+
+class _Trailing(BaseIndexer):
+    """Windows that reach back from each row by its entry in `index_array`."""
+
+    def get_window_bounds(
+        self,
+        num_values: int = 0,
+        min_periods: int | None = None,
+        center: bool | None = None,
+        closed: str | None = None,
+        step: int | None = None,
+    ) -> tuple[Ints, Ints]:
+        positions = np.arange(num_values)
+        return positions - self.index_array, positions + 1

@@ -1,0 +1,128 @@
+"""Taking bad cells, tags and rows out of a table, in that order of preference."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from islib_core.data.cleaning import rows
+from islib_core.data.cleaning.filters import fill_gaps
+from islib_core.data.cleaning.settings import CleanSettings
+from islib_core.data.health.findings import Finding
+from islib_core.data.health.flags import Flag, blanked
+from islib_core.data.health.outliers import find_outliers
+from islib_core.data.health.reasons import Reason
+from islib_core.data.table import TagTable
+from islib_core.errors import DataError
+from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.parallel import thread_map
+from islib_core.progress import Progress
+
+
+class Removal:
+    """One pass over `source`, which records its `changes`, `left_out` tags, `drops` and `notes`."""
+
+    def __init__(
+        self,
+        source: TagTable,
+        target: str | None,
+        settings: CleanSettings,
+        findings: Mapping[str, Finding],
+        drops: rows.Drops,
+    ) -> None:
+        self.source, self.target, self.settings = source, target, settings
+        self.findings, self.drops = findings, drops
+        self.left_out = dict.fromkeys(settings.excluded_tags, "by the engineer's choice")
+        self.notes: tuple[str, ...] = ()
+        self.changes = {
+            tag: tuple(flag for flag in finding.flags if settings.applies(tag, flag.reason))
+            for tag, finding in findings.items()
+            if tag not in self.left_out
+        }
+
+    def run(self, progress: Progress) -> TagTable:
+        self._drop_dead_rows()
+        self._give_up_tags()
+        self._drop_dead_rows()
+        progress.update(0.1, "Removing bad readings")
+        if self.settings.outliers:
+            self._remove_outliers(progress.part(0.2, 0.8))
+        table = self._remaining()
+        return self._filled(table) if self.settings.fill_rows else table
+
+    def _drop_dead_rows(self) -> None:
+        """Rows that no tag can use go first, so that an outage is not held against the tags."""
+        source = self.source
+        varying = {tag: self.changes[tag] for tag in source.varying_tags if tag in self.changes}
+        measured = [flags for tag, flags in varying.items() if not self.findings[tag].discrete]
+        self.drops.add(rows.STALLED, rows.stalled(len(source), measured))
+        if varying:
+            empty = rows.without_readings(source, varying, self.settings.fill_rows)
+            self.drops.add(rows.NO_READINGS, empty)
+
+    def _give_up_tags(self) -> None:
+        kept = self.drops.kept
+        lacking = {
+            tag: np.count_nonzero(rows.unusable(self.source, tag, flags) & kept) / kept.sum()
+            for tag, flags in self.changes.items()
+            if tag != self.target and self.settings.applies(tag, Reason.GIVEN_UP)
+        }
+        poor = {
+            tag: share
+            for tag, share in lacking.items()
+            if share == 1 or (share > self.settings.most_missing and not self.findings[tag].slow)
+        }
+        if len(poor) == len(lacking):
+            # With no better input left, a poor one is still worth more than none.
+            poor = {tag: share for tag, share in poor.items() if share == 1}
+        for tag, share in poor.items():
+            causes = ", ".join(dict.fromkeys(flag.reason for flag in self.changes.pop(tag)))
+            lack = "no good reading" + ("" if share == 1 else f" in {share:.0%} of rows")
+            self.left_out[tag] = f"{lack} ({causes})" if causes else lack
+        if not self.changes:
+            raise DataError("Every tag is empty or left out, so there is nothing to learn from.")
+
+    def _remove_outliers(self, progress: Progress) -> None:
+        options = dict(self.settings.outliers or {})
+        found = find_outliers(self._remaining(), self.target, progress=progress, **options)
+        positions = np.flatnonzero(self.drops.kept)
+        for tag, flag in found.cells.items():
+            if self.settings.applies(tag, Reason.OUTLIER):
+                self._record(tag, Reason.OUTLIER, flag.why, positions[flag.rows])
+        if found.rows:
+            self.drops.add(rows.OUTLYING, positions[found.rows.rows])
+        self.notes += found.notes
+
+    def _remaining(self) -> TagTable:
+        """The kept rows and tags. Each column is copied once at most."""
+        source, kept = self.source, self.drops.kept
+        changed = [tag for tag, flags in self.changes.items() if flags]
+        if not (changed or self.left_out) and kept.all():
+            return source
+
+        def remaining(tag: str) -> Floats:
+            values = blanked(source.column(tag), self.changes[tag])
+            return values if kept.all() else values[kept]
+
+        table = source.without([*changed, *self.left_out])
+        table = table if kept.all() else table.take(kept)
+        table = table.with_values(dict(zip(changed, thread_map(remaining, changed), strict=True)))
+        return table.select(name for name in source.frame.columns if name not in self.left_out)
+
+    def _filled(self, table: TagTable) -> TagTable:
+        positions = np.flatnonzero(self.drops.kept)
+        filled = {}
+        for tag in table.tags:
+            finding, values = self.findings[tag], table.column(tag)
+            if tag == self.target or finding.slow or finding.discrete:
+                continue
+            if self.settings.applies(tag, Reason.FILLED):
+                filled[tag] = fill_gaps(values, table.history, self.settings.fill_rows)
+                cells = np.isnan(values) & ~np.isnan(filled[tag])
+                self._record(tag, Reason.FILLED, "a line across a short gap", positions[cells])
+        return table.with_values(filled)
+
+    def _record(self, tag: str, reason: Reason, why: str, positions: Ints) -> None:
+        if len(positions):
+            cells = np.zeros(len(self.source), dtype=bool)
+            cells[positions] = True
+            self.changes[tag] += (Flag.of(reason, why, cells),)

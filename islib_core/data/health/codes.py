@@ -1,0 +1,106 @@
+"""Numbers that are not readings: missing-value codes, and values no instrument can give."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from islib_core.data.health.flags import readings_of
+from islib_core.numerics.arrays import Floats, Mask, spread
+
+NEVER_A_READING = 1e20
+_ALWAYS_POSSIBLE = 1e9
+_TIMES_USUAL = 1e6
+
+_NINES = [10.0**digits - 1 for digits in range(3, 10)]
+_WELL_KNOWN = np.array(
+    [
+        *(sign * (nines + tail) for nines in _NINES for tail in (0, 0.9, 0.99) for sign in (1, -1)),
+        *(-99, -99.9, -99.99, -999.25, -32_768, -32_767, 32_767, 65_535),
+    ]
+)
+_SAMPLE = 4096
+_LEAST_REPEATS = 3
+_LEAST_LEVELS = 5
+_MOST_CANDIDATES = 20
+
+
+def possible_limit(values: Floats) -> float:
+    """The size from which a value is impossible: a million times the tag's usual size.
+
+    It is never under 1e9, so that a tag which mostly rests near zero keeps its real readings.
+    """
+    sizes = np.abs(_sample(values))
+    sizes = sizes[(sizes > 0) & (sizes < NEVER_A_READING)]
+    usual = np.sort(sizes)[len(sizes) // 2] if len(sizes) else NEVER_A_READING
+    return float(min(max(_TIMES_USUAL * usual, _ALWAYS_POSSIBLE), NEVER_A_READING))
+
+
+def missing_codes(values: Floats, shared: Collection[float] = ()) -> tuple[float, ...]:
+    """The values that stand for "no reading": round numbers set apart from all real readings.
+
+    Zero is never a code, nor is a round number that a plant could rest at, such as 20 °C or a
+    valve's 100%. Codes `shared` by other tags of the table need less evidence.
+    """
+    sample = np.sort(_sample(values))
+    if not len(sample):
+        return ()
+    known = np.concatenate([_WELL_KNOWN, list(shared)])
+    real = sample[~_could_be_code(sample, known)]
+    if not len(real):
+        return _codes_without_readings(sample, shared)
+    trim = len(real) // 200
+    low, high = real[trim], real[-1 - trim]
+    outside = values[(values < low) | (values > high)]
+    candidates, counts = np.unique(outside[_could_be_code(outside, known)], return_counts=True)
+    codes: list[float] = []
+    likeliest = np.argsort(-counts, kind="stable")[:_MOST_CANDIDATES]
+    for value, count in zip(candidates[likeliest], counts[likeliest], strict=True):
+        edge = low if value < low else high
+        others = outside[(outside != value) & ~np.isin(outside, [*codes, *known])]
+        near = np.count_nonzero(np.abs(others - value) < abs(edge - value) / 2)
+        if 10 * near <= count and _stands_apart(
+            value, count, real[trim : len(real) - trim], shared
+        ):
+            codes.append(float(value))
+    return tuple(sorted(codes))
+
+
+def _sample(values: Floats) -> Floats:
+    sample = readings_of(values[spread(len(values), _SAMPLE)])
+    if 2 * len(sample) >= min(len(values), _SAMPLE):
+        return sample
+    readings = readings_of(values)
+    return readings[spread(len(readings), _SAMPLE)]
+
+
+def _could_be_code(values: Floats, known: Floats) -> Mask:
+    whole = values == values.round()
+    repdigit = (values >= 8888) & (values % 1111 == 0)
+    power_of_ten = (values >= 1e4) & (np.log10(np.maximum(values, 1)) % 1 == 0)
+    return (whole & (values < 0)) | repdigit | power_of_ten | np.isin(values, known)
+
+
+def _codes_without_readings(sample: Floats, shared: Collection[float]) -> tuple[float, ...]:
+    """With nothing to compare with, only an unmistakable code counts."""
+    found = np.unique(sample)
+    certain = np.isin(found, [*_WELL_KNOWN[_WELL_KNOWN <= -999], *shared])
+    return tuple(found[certain].tolist()) if len(found) <= 2 else ()
+
+
+def _stands_apart(value: float, count: int, real: Floats, shared: Collection[float]) -> bool:
+    """Whether `value` is too far from the sorted `real` readings to be one of them."""
+    low, high = real[0], real[-1]
+    gap, span = max(low - value, value - high), high - low
+    steps = np.diff(real)
+    steps = steps[steps > 0]
+    wrong_sign = value < 0 <= low and gap > 0.02 * span
+    if value in shared or value in _WELL_KNOWN:
+        if value < 0:
+            return bool(wrong_sign or gap > span / 2)
+        # A rarely running machine may well reach 999, but will not sit on it.
+        return bool(gap > 3 * span or (gap > span / 2 and count >= _LEAST_REPEATS))
+    if count < _LEAST_REPEATS or len(steps) < _LEAST_LEVELS or gap <= 3 * steps.min():
+        return False
+    if value < 0:
+        return bool(wrong_sign or (gap > 2 * span and value < 3 * low))
+    return bool(value > 100 * max(abs(low), abs(high)))

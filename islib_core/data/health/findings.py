@@ -1,0 +1,151 @@
+"""Running every check on every tag."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from islib_core.data.health.codes import missing_codes, possible_limit
+from islib_core.data.health.flags import Flag, blanked
+from islib_core.data.health.frozen import LEAST_FROZEN_ROWS, find_holds
+from islib_core.data.health.reasons import Reason
+from islib_core.data.health.resolution import is_discrete
+from islib_core.data.health.spikes import SPIKE_SIGMAS, find_spikes
+from islib_core.data.table import TagTable
+from islib_core.numerics.arrays import Floats, Mask
+from islib_core.numerics.parallel import thread_map
+from islib_core.progress import SILENT, Progress
+
+
+@dataclass(frozen=True)
+class NonReadings:
+    """A tag's missing-value codes, and the size from which its values are impossible."""
+
+    codes: tuple[float, ...]
+    limit: float
+
+    def flags(self, values: Floats) -> tuple[Flag, ...]:
+        flags = [
+            Flag.of(Reason.CODE, f"{code:g} stands for no reading", values == code)
+            for code in self.codes
+        ]
+        if _largest(values) >= self.limit:
+            cells = np.abs(values) >= self.limit
+            why = f"no instrument reads {_largest(values):.2g}"
+            flags.append(Flag.of(Reason.IMPOSSIBLE, why, cells))
+        return tuple(flag for flag in flags if flag.count)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the checks found in one tag.
+
+    Attributes:
+        readings: Cells that held a number, flagged ones included.
+        resting: Cells in long holds at zero or at a limit. They are real, and never removed.
+        interval: The usual and the longest normal number of rows from one reading to the next.
+    """
+
+    flags: tuple[Flag, ...]
+    readings: int
+    resting: int
+    interval: tuple[int, int]
+    discrete: bool
+
+    @property
+    def slow(self) -> bool:
+        """Whether the tag is sampled less often than the table, as a laboratory result is."""
+        return self.interval[0] > 1
+
+    def count(self, *reasons: Reason) -> int:
+        return sum(flag.count for flag in self.flags if flag.reason in reasons)
+
+
+def find_non_readings(
+    table: TagTable, skipped: Mask | None = None, given: Collection[float] = ()
+) -> dict[str, NonReadings]:
+    """Each tag's codes and impossible size. Nothing is learned from `skipped` rows.
+
+    A code that is plain in one tag is looked for in all: in the rest it may be rare, or turn up
+    only in new data. Codes that are `given` hold for every tag.
+    """
+
+    def alone(tag: str) -> tuple[NonReadings, float, float]:
+        values = _without(table.column(tag), skipped)
+        limit = possible_limit(values)
+        values = blanked(values, NonReadings(tuple(given), limit).flags(values))
+        found = NonReadings(missing_codes(values), limit)
+        values = blanked(values, found.flags(values))
+        return (
+            found,
+            np.fmin.reduce(values, initial=np.inf),
+            np.fmax.reduce(values, initial=-np.inf),
+        )
+
+    first = dict(zip(table.tags, thread_map(alone, table.tags), strict=True))
+    shared = {code for found, _, _ in first.values() for code in found.codes}
+
+    def together(tag: str) -> NonReadings:
+        found, low, high = first[tag]
+        codes = {*given, *found.codes}
+        codes |= {code for code in shared if _out_of_reach(code, low, high)}
+        if any(low <= code <= high for code in shared - codes):
+            values = _without(table.column(tag), skipped)
+            codes.update(missing_codes(blanked(values, found.flags(values)), shared))
+        return NonReadings(tuple(sorted(codes)), found.limit)
+
+    return {tag: together(tag) for tag in table.tags}
+
+
+def inspect_tags(
+    table: TagTable,
+    non_readings: Mapping[str, NonReadings],
+    skipped: Mask | None = None,
+    *,
+    frozen_rows: int = LEAST_FROZEN_ROWS,
+    spike_sigmas: float = SPIKE_SIGMAS,
+    progress: Progress = SILENT,
+) -> dict[str, Finding]:
+    """Check each tag for codes and impossible values, then frozen stretches, then spikes."""
+    starts = table.starts
+
+    def inspect(tag: str) -> Finding:
+        values = _without(table.column(tag), skipped)
+        present = ~np.isnan(values)
+        flags = non_readings[tag].flags(values)
+        values = blanked(values, flags)
+        discrete, resting = is_discrete(values), 0
+        if not discrete:
+            holds = find_holds(values, frozen_rows)
+            resting = int(np.count_nonzero(holds.resting))
+            frozen = Flag.of(Reason.FROZEN, "a moving sensor repeats one value", holds.frozen)
+            spikes = find_spikes(blanked(values, [frozen]), starts, spike_sigmas)
+            flags += (frozen, Flag.of(Reason.SPIKE, "leaps away and comes straight back", spikes))
+        flags = tuple(flag for flag in flags if flag.count)
+        readings = int(np.count_nonzero(present))
+        return Finding(flags, readings, resting, _interval(present), discrete)
+
+    found = thread_map(inspect, table.tags)
+    return dict(zip(progress.track(table.tags, "Checking tags"), found, strict=True))
+
+
+def _without(values: Floats, skipped: Mask | None) -> Floats:
+    return values if skipped is None or not skipped.any() else np.where(skipped, np.nan, values)
+
+
+def _largest(values: Floats) -> float:
+    return max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+
+
+def _out_of_reach(code: float, low: float, high: float) -> bool:
+    """Whether a tag that ranges from `low` to `high` could not drift to `code`, even in a fault."""
+    if code < 0:
+        return code <= -99 and (low >= 0 or low - code > 3 * (high - low))
+    return code > 10 * max(abs(low), abs(high))
+
+
+def _interval(present: Mask) -> tuple[int, int]:
+    if not 2 < np.count_nonzero(present) <= 0.75 * len(present):
+        return 1, 1
+    usual, longest = np.quantile(np.diff(np.flatnonzero(present)), [0.5, 0.99], method="higher")
+    return int(usual), int(longest)

@@ -1,0 +1,88 @@
+"""Readings that leap away from their neighbours and come straight back."""
+
+import numpy as np
+
+from islib_core.numerics.arrays import Floats, Ints, Mask, spread
+
+SPIKE_SIGMAS = 7.0
+_LONGEST = 3
+_REACH = 2 * _LONGEST
+_WINDOW = np.arange(-_REACH, _REACH + 1)
+_SAMPLE = 2048
+_LEAST_MOVES = 30
+# Nine in ten normal deviations are within this many standard deviations.
+_NINE_IN_TEN = 1.645
+_NEAR_MISS = 0.6
+_TIMES_NEIGHBOURS = 4
+_LEAST_SHARE_OF_RANGE = 0.1
+_REGIME_CHANGES = 15
+_MOST_SPIKES = 0.03
+
+
+def find_spikes(values: Floats, starts: Mask, sigmas: float = SPIKE_SIGMAS) -> Mask:
+    """Mark up to three readings in a row that lie far from the median of those around them.
+
+    "Far" is `sigmas` times the tag's own noise, well beyond what its neighbours do, and a visible
+    part of its range. Where leaps of every size are the tag's nature, as in an emissions analyser,
+    a spike must also lie a whole range outside its range. Neighbours end at `starts` of segments.
+    """
+    spikes = np.zeros(len(values), dtype=bool)
+    noise = _noise(values)
+    if not noise:
+        return spikes
+    threshold = sigmas * noise
+    steps = np.diff(values)
+    jumps = np.flatnonzero(np.abs(steps) > _NEAR_MISS * threshold)
+    rows = _between_jumps(steps, jumps, _NEAR_MISS * threshold)
+    size, unrest = _departures(values, starts, rows)
+    far = size > np.maximum(threshold, _TIMES_NEIGHBOURS * unrest)
+    if not far.any():
+        return spikes
+    spikes[rows[far]] = True
+    near_misses = np.count_nonzero((size > _NEAR_MISS * threshold) & ~far)
+    lasting = jumps[~(spikes[jumps] | spikes[jumps + 1] | starts[jumps + 1])]
+    rare = len(values) / 1000
+    restless = (
+        near_misses > max(far.sum() / 2, rare)
+        or np.count_nonzero(np.abs(steps[lasting]) > threshold) > max(_REGIME_CHANGES, rare)
+        or far.sum() > _MOST_SPIKES * len(values)
+    )
+    trusted = values[~spikes]
+    low, high = np.fmin.reduce(trusted), np.fmax.reduce(trusted)
+    far &= size > _LEAST_SHARE_OF_RANGE * (high - low)
+    if restless:
+        far &= np.maximum(low - values[rows], values[rows] - high) > high - low
+    spikes[rows] = far
+    return spikes
+
+
+def _noise(values: Floats) -> float:
+    """The usual distance from the local median, as a standard deviation; 0 if it cannot be told."""
+    around = values.take(spread(len(values), _SAMPLE)[:, None] + _WINDOW, mode="clip")
+    around = around[~np.isnan(around).any(axis=1)]
+    moves = np.abs(around[:, _REACH] - np.sort(around, axis=1)[:, _REACH])
+    moves = np.sort(moves[moves > 0])
+    return moves[len(moves) * 9 // 10] / _NINE_IN_TEN if len(moves) >= _LEAST_MOVES else 0.0
+
+
+def _between_jumps(steps: Floats, jumps: Ints, least: float) -> Ints:
+    """The few rows worth a closer look: those after a jump that is soon followed by one back."""
+    found = []
+    for length in range(1, _LONGEST + 1):
+        out = jumps[jumps + length < len(steps)]
+        back = steps[out + length] * -np.sign(steps[out]) > least
+        found += [out[back] + offset for offset in range(1, length + 1)]
+    return np.unique(np.concatenate(found))
+
+
+def _departures(values: Floats, starts: Mask, rows: Ints) -> tuple[Floats, Floats]:
+    """How far each row is from its neighbours' median, and how far the quieter of them are."""
+    window = rows[:, None] + _WINDOW
+    around = values.take(window, mode="clip")
+    segment = starts.take(window, mode="clip").cumsum(axis=1)
+    around[(segment != segment[:, [_REACH]]) | (window >= len(values))] = np.nan
+    present = np.count_nonzero(~np.isnan(around), axis=1)
+    each = np.arange(len(rows))
+    distance = np.abs(around - np.sort(around, axis=1)[each, present // 2, None])
+    size = np.where(present > 2 * _LONGEST, distance[:, _REACH], 0.0)
+    return size, np.sort(distance, axis=1)[each, np.maximum(present - 1 - _LONGEST, 0)]
