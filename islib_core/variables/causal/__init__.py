@@ -1,0 +1,1 @@
+"""Causal discovery: tigramite runs the algorithms, on tests that are answered here."""

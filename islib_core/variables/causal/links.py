@@ -1,0 +1,75 @@
+"""From the tests of single links to the target's direct links, and the graph around them."""
+
+import numpy as np
+import pandas as pd
+
+from islib_core.numerics.arrays import Floats, Ints, Mask
+from islib_core.variables.causal.discovery import Discovery, LaggedSystem
+from islib_core.variables.problem import Problem
+
+_MOST_LINKS = 60
+_UPSTREAM_OF_EACH = 2
+
+
+def system_of(problem: Problem) -> LaggedSystem:
+    correlation = problem.moments.correlation
+    count = len(problem.tags) + 1
+    if not problem.target_has_past:
+        past = slice(2 * count - 1, None, count)
+        correlation[past] = correlation[:, past] = 0
+    return LaggedSystem(correlation, len(problem.rows), count, problem.settings.max_lag)
+
+
+def discoveries(p_values: Floats, level: float) -> Mask:
+    """The tests that pass Benjamini and Hochberg's control of the false-discovery rate."""
+    ordered = np.sort(p_values, axis=None)
+    passing = ordered[ordered <= level * np.arange(1, len(ordered) + 1) / len(ordered)]
+    return p_values <= passing.max(initial=-1)
+
+
+def direct_links(system: LaggedSystem, found: Discovery, level: float) -> Ints:
+    """The columns linked to the target that stay linked when all the others are allowed for.
+
+    MCI conditions on lagged parents only. It keeps a tag that shares a cause with the target
+    within one row, which the others here explain away. It is weak on a tag that barely moves from
+    row to row, so the parents from PC-stable get a hearing too.
+    """
+    strength = np.abs(found.values).ravel()
+    significant = np.flatnonzero(discoveries(found.p_values, level))
+    significant = significant[np.argsort(-strength[significant], kind="stable")][:_MOST_LINKS]
+    parents = [system.column[node] for node in found.parents[system.target]][:_MOST_LINKS]
+    links = list(dict.fromkeys([*parents, *significant.tolist()]))
+    links = system.tester.independent(links)
+    while links:
+        p_values = system.tester.p_values_given_the_rest(links, system.target)
+        # A link that MCI did not confirm was picked from all candidates, so chance had many tries.
+        allowed = np.where(np.isin(links, significant), level, level / strength.size)
+        if (p_values <= allowed).all():
+            break
+        del links[np.where(p_values > allowed, p_values, -1).argmax()]
+    return np.array(links, dtype=np.intp)
+
+
+def link_table(
+    problem: Problem, system: LaggedSystem, found: Discovery, direct: Ints
+) -> pd.DataFrame:
+    """The `direct` links into the target, and the strongest links into their sources."""
+    names = [*problem.tags, problem.target]
+    links = [
+        (
+            *system.nodes[column],
+            system.target,
+            found.values.flat[column],
+            found.p_values.flat[column],
+        )
+        for column in direct
+    ]
+    for sink in dict.fromkeys(source for source, *_ in links if source != system.target):
+        parents = found.parents.get(sink, [])
+        for node in [node for node in parents if node[0] != sink][:_UPSTREAM_OF_EACH]:
+            given = [system.column[other] for other in parents if other != node]
+            links.append((*node, sink, *system.tester.test(system.column[node], sink, given)))
+    return pd.DataFrame(
+        [(names[source], -lag, names[sink], *test) for source, lag, sink, *test in links],
+        columns=["source", "lag", "sink", "strength", "p_value"],
+    )

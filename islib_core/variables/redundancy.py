@@ -1,0 +1,84 @@
+"""Tags that repeat each other, or that repeat the target."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from islib_core.data.health.duplicates import duplicate_groups
+from islib_core.data.table import Input, TagTable
+from islib_core.numerics.arrays import Floats, Ints, spread
+from islib_core.numerics.dependence import pairwise_correlation, ranks
+
+ALIKE = 0.999
+IDENTICAL = 0.9999
+_RANKS_ALIKE = 0.99
+_TELLING_DIFFERENCE = 0.3
+_SAMPLE_ROWS = 3_000
+
+
+def sensor_groups(
+    table: TagTable, tags: Sequence[str], preferred: Collection[str] = ()
+) -> list[tuple[str, ...]]:
+    """Groups of near-identical tags, each led by the one to keep: preferred, or most complete."""
+    values = table.values(tags, spread(len(table), _SAMPLE_ROWS))
+    likeness = _likeness(values, values, np.eye(len(tags), dtype=bool))
+    holes = dict(zip(tags, np.isnan(values).sum(axis=0).tolist(), strict=True))
+    return [
+        tuple(sorted(group, key=lambda tag: (tag not in preferred, holes[tag])))
+        for group in duplicate_groups(likeness, tags, ALIKE)
+    ]
+
+
+def redundant_for(
+    table: TagTable, target: str, tags: Sequence[str], rows: Ints, forced: Collection[str]
+) -> dict[str, str]:
+    """Each duplicate, with the tag that stands for it.
+
+    Two pressures can be alike while their difference is the flow, so a tag stays if it tells
+    something about the target that its twin does not.
+    """
+    rows = rows[spread(len(rows), _SAMPLE_ROWS)]
+    chance = max(_TELLING_DIFFERENCE, 4 / np.sqrt(len(rows)))
+    return {
+        twin: kept
+        for kept, *twins in sensor_groups(table, tags, forced)
+        for twin in twins
+        if twin not in forced and _adds(table.values([twin, kept, target], rows)) < chance
+    }
+
+
+def copies_of(
+    table: TagTable, target: str, tags: Sequence[str], max_lag: int
+) -> dict[str, tuple[int, float]]:
+    """Tags that repeat the target or its past: the delay in rows, and the correlation."""
+    known = np.flatnonzero(~np.isnan(table.column(target)))
+    rows = known[spread(len(known), _SAMPLE_ROWS)]
+    past = table.lagged([Input(target, lag) for lag in range(max_lag + 1)], rows)
+    likeness = _likeness(table.values(tags, rows), past)
+    return {
+        tag: (int(by_lag.argmax()), float(by_lag.max()))
+        for tag, by_lag in zip(tags, likeness, strict=True)
+        if by_lag.max() >= ALIKE
+    }
+
+
+def _likeness(left: Floats, right: Floats, ignored: np.ndarray | bool = False) -> Floats:
+    """Absolute correlations. A shutdown makes all flows correlate, so ranks must agree too."""
+    likeness = np.where(ignored, 0, np.abs(pairwise_correlation(left, right)))
+    alike = likeness >= ALIKE
+    if alike.any():
+        rows, columns = alike.any(axis=1), alike.any(axis=0)
+        ranked = [
+            np.apply_along_axis(ranks, 0, part) for part in (left[:, rows], right[:, columns])
+        ]
+        likeness[np.ix_(rows, columns)] *= np.abs(pairwise_correlation(*ranked)) >= _RANKS_ALIKE
+    return likeness
+
+
+def _adds(values: Floats) -> float:
+    """The partial correlation of the first column with the third, given the second."""
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < 10:
+        return 0.0
+    (_, twins, first), (_, _, second), _ = pairwise_correlation(values, values)
+    return abs(first - twins * second) / np.sqrt(max((1 - twins**2) * (1 - second**2), 1e-10))
