@@ -20,7 +20,6 @@ from islib_core.numerics.arrays import Floats, Mask, chunks
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
-_MOST_DIAGNOSED = 2_000
 _MANY_FLAGS = 0.05
 
 
@@ -128,7 +127,7 @@ def _by_relations(
 ) -> EntryReport:
     ledger = Ledger.of(table, tags)
     partners = ledger.partners()
-    scores, worst = np.zeros(len(table)), np.zeros(len(table), dtype=np.intp)
+    scores = np.zeros(len(table))
     relations, ranges, broken = {}, {}, {}
     checks = thread_map(lambda tag: _check(ledger, tag, partners[tag], settings.limit), tags)
     for number, (tag, check) in enumerate(zip(tags, checks, strict=True)):
@@ -136,13 +135,13 @@ def _by_relations(
         if check is not None:
             relations[tag], ranges[tag], cell_scores = check
             broken[tag] = np.flatnonzero(cell_scores > settings.limit)
-            worst[cell_scores > scores] = number
             np.maximum(scores, cell_scores, out=scores)
     if not relations:
         raise DataError(f"No column has the {MIN_READINGS} readings that checking it needs.")
 
-    abnormal = scores > settings.limit
-    repairs = diagnose(ledger, relations, ranges, broken, progress.part(0.85, 1))
+    repairs = diagnose(ledger, relations, ranges, broken, settings.limit, progress.part(0.85, 1))
+    abnormal = np.isin(np.arange(len(table)), repairs.index)
+    np.minimum(scores, settings.limit, out=scores, where=~abnormal)
     entries = _entries(table, scores, abnormal, repairs)
     described = pd.DataFrame([_described(ledger, each) for each in relations.values()])
     notes = _notes(tags, relations, abnormal)

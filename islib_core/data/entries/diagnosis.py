@@ -1,24 +1,24 @@
-"""Which cell of a flagged row is wrong, and what it should have been.
+"""Which cell of a row that breaks a relation is wrong, and what it should have been.
 
-Every column of a broken relation is a suspect. Each is given, in turn, its expected value and the
-values that are one slip away. The repair that leaves the most likely row wins.
+Every column of the relation is a suspect. Each is given, in turn, its expected value and the values
+that are one slip away. The repair that leaves the most likely row wins. If every repair breaks a
+relation that held, the row is right and it is the broken relation that is only approximate.
 """
 
 from collections.abc import Mapping
-from heapq import nsmallest
 
 import numpy as np
 import pandas as pd
 
 from islib_core.data.entries.ledger import Ledger
 from islib_core.data.entries.relations import Relation, misfit
-from islib_core.data.entries.slips import Undoing, undoings
-from islib_core.data.entries.terms import Cells
-from islib_core.numerics.arrays import Floats, Ints
+from islib_core.data.entries.slips import Undoing, nearest_undoings
+from islib_core.data.entries.terms import replacing
+from islib_core.numerics.arrays import Ints
 from islib_core.progress import Progress
 
 _TRIALS = 12
-_EXPLAINED = 4.0
+_ROWS_AT_ONCE = 2_000
 
 
 def diagnose(
@@ -26,67 +26,68 @@ def diagnose(
     relations: Mapping[str, Relation],
     ranges: Mapping[str, Relation],
     broken: Mapping[str, Ints],
+    limit: float,
     progress: Progress,
 ) -> pd.DataFrame:
-    """`suspect_tag`, `entered`, `expected` and `slip`, by position, for the rows in `broken`.
+    """`suspect_tag`, `entered`, `expected` and `slip` of each wrong row, by position.
 
     `broken` has the rows on which each tag's relation fails, and `ranges` each tag's usual range.
     """
-    suspected: dict[str, list[Ints]] = {}
-    for tag, rows in broken.items():
-        for name in (tag, *relations[tag].sources):
-            if name in relations and len(rows):
-                suspected.setdefault(name, []).append(rows)
+    involving: dict[str, list[Relation]] = {tag: [] for tag in relations}
+    for relation in relations.values():
+        for tag in involving.keys() & {relation.tag, *relation.sources}:
+            involving[tag].append(relation)
     repairs = []
-    for tag in progress.track(suspected, "Finding the wrong cells"):
-        rows = np.unique(np.concatenate(suspected[tag]))
+    for done, (tag, involved) in enumerate(involving.items()):
+        rows = np.unique(np.concatenate([broken[relation.tag] for relation in involved]))
         rows = rows[~np.isnan(ledger.columns[tag][rows])]
-        involved = [each for each in relations.values() if tag in (each.tag, *each.sources)]
-        if len(rows):
-            repairs.append(_repair(ledger, relations[tag], ranges[tag], involved, rows))
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            progress.update(done / len(involving), "Finding the wrong cells")
+            trials = _trials(ledger, relations[tag], ranges[tag], rows[start:][:_ROWS_AT_ONCE])
+            repairs.append(_viable(ledger, trials, ranges[tag], involved, broken, limit))
     if not repairs:
-        return pd.DataFrame(columns=["suspect_tag", "entered", "expected", "slip"])
+        return pd.DataFrame()
     ranked = pd.concat(repairs).sort_values("cost", kind="stable")
     return ranked[~ranked.index.duplicated()].drop(columns="cost").sort_index()
 
 
-def _repair(
-    ledger: Ledger, own: Relation, usual: Relation, involved: list[Relation], rows: Ints
-) -> pd.DataFrame:
-    """The best repair of one column in each row, and by how much it changes the row's misfit."""
-    tag, cells, decimals = own.tag, ledger.cells(rows), ledger.decimals[own.tag]
-    entered, expected = cells(tag), own.expected(cells)
-    distance = np.abs(own.deviations(cells))
+def _trials(ledger: Ledger, own: Relation, usual: Relation, rows: Ints) -> pd.DataFrame:
+    """For each row, the expected value, as for an error of any size, and the nearest undone slips."""
+    cells, decimals = ledger.cells(rows), ledger.decimals[own.tag]
+    expected = own.expected(cells)
     expected = np.where(np.isnan(expected), usual.expected(cells), expected).round(decimals)
-    trials = [
-        _trials(*row, decimals)
-        for row in zip(entered.tolist(), expected.tolist(), distance.tolist(), strict=True)
-    ]
-    owner = np.repeat(np.arange(len(rows)), [len(each) for each in trials])
-    tried = pd.DataFrame([trial for each in trials for trial in each])
-    values, others = tried["value"].to_numpy(), ledger.cells(rows[owner])
-
-    def repaired(name: str) -> Floats:
-        return values if name == tag else others(name)
-
-    change = sum(_gain(each, repaired, cells, owner) for each in [usual, *involved])
-    unexplained = np.abs(own.deviations(repaired)) > _EXPLAINED * max(own.stretch)
-    unexplained &= tried["slip"].notna().to_numpy()
-    tried["cost"] = np.where(unexplained, np.inf, change + tried["surprise"])
-    best = tried.loc[tried["cost"].groupby(owner).idxmin()].set_axis(rows)
-    repair = {"suspect_tag": tag, "entered": entered, "expected": best["value"]}
-    return pd.DataFrame({**repair, "slip": best["slip"], "cost": best["cost"]})
+    surprises = np.log(9 * np.fmax(np.abs(own.deviations(cells)), 10))
+    trials = []
+    for row, entered, value, surprise in zip(
+        *(each.tolist() for each in (rows, cells(own.tag), expected, surprises)), strict=True
+    ):
+        undone = nearest_undoings(entered, decimals, value, _TRIALS)
+        trials += [(row, entered, *each) for each in (Undoing(value, None, surprise), *undone)]
+    frame = pd.DataFrame(trials, columns=["row", "entered", "expected", "slip", "cost"])
+    return frame.set_index("row").assign(suspect_tag=own.tag)
 
 
-def _trials(entered: float, expected: float, distance: float, decimals: int) -> list[Undoing]:
-    """The expected value itself, as for an error of any size, and the nearest undone slips."""
-    nearest = nsmallest(
-        _TRIALS, undoings(entered, decimals), key=lambda each: abs(each.value - expected)
-    )
-    return [Undoing(expected, None, float(np.log(9 * np.fmax(distance, 10)))), *nearest]
-
-
-def _gain(relation: Relation, repaired: Cells, cells: Cells, owner: Ints) -> Floats:
-    """The change in misfit. A relation among k columns is learned k times, so each counts 1/k."""
-    change = misfit(relation.deviations(repaired)) - misfit(relation.deviations(cells))[owner]
-    return np.nan_to_num(change) / (1 + len(relation.sources))
+def _viable(
+    ledger: Ledger,
+    trials: pd.DataFrame,
+    usual: Relation,
+    involved: list[Relation],
+    broken: Mapping[str, Ints],
+    limit: float,
+) -> pd.DataFrame:
+    """The trials that mend a relation and break none, with the change in misfit added to `cost`."""
+    rows = trials.index.to_numpy()
+    cells = ledger.cells(rows)
+    repaired = replacing(cells, usual.tag, trials["expected"].to_numpy())
+    change = np.nan_to_num(misfit(usual.deviations(repaired)) - misfit(usual.deviations(cells)))
+    mends, breaks = np.zeros((2, len(rows)), dtype=bool)
+    for relation in involved:
+        (was, spread), (now, new_spread) = relation.errors(cells), relation.errors(repaired)
+        before, after = was / spread, now / new_spread
+        # A relation among k columns is learned k times over, so each counts for 1/k.
+        change += np.nan_to_num(misfit(after) - misfit(before)) / (1 + len(relation.sources))
+        if relation.tag == usual.tag:
+            after = np.where(np.isnan(after), usual.deviations(repaired), after)
+        mends |= np.isin(rows, broken[relation.tag]) & (relation.stretched(after) <= limit)
+        breaks |= (np.abs(was) < limit / 2 * new_spread) & (relation.stretched(after) > limit)
+    return trials.assign(cost=trials["cost"] + change)[mends & ~breaks]

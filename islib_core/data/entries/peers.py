@@ -4,6 +4,7 @@ import numpy as np
 
 from islib_core.data.entries.ledger import Ledger
 from islib_core.data.entries.relations import Relation
+from islib_core.data.entries.terms import replacing
 from islib_core.numerics.arrays import Floats, Ints, Mask, chunks
 
 _ROWS_EITHER_SIDE = 6
@@ -22,20 +23,23 @@ def judged(ledger: Ledger, relation: Relation, deviations: Floats, limit: float)
     scores = np.nan_to_num(relation.stretched(deviations))
     rows = np.flatnonzero(scores > limit)
     scores[rows[_conventional(ledger, relation, rows)]] = 0.0
-    for against in (_against_adjacent, _against_groups, _against_lookalikes):
+    for against in (_against_adjacent, _against_rounding, _against_groups, _against_lookalikes):
         rows = rows[scores[rows] > limit]
         if len(rows):
             scores[rows] = np.fmin(scores[rows], against(ledger, relation, deviations, rows))
     return scores
 
 
+def _numeric(ledger: Ledger, relation: Relation) -> list[str]:
+    return [name for name in relation.sources if name in ledger.decimals]
+
+
 def _conventional(ledger: Ledger, relation: Relation, rows: Ints) -> Mask:
     values = ledger.columns[relation.tag][rows]
     _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
     conventional = counts[which] >= max(_CONVENTION * len(ledger), 4)
-    for source in relation.sources:
-        if source in ledger.decimals:
-            conventional |= (values == 0) & (ledger.columns[source][rows] == 0)
+    for source in _numeric(ledger, relation):
+        conventional |= (values == 0) & (ledger.columns[source][rows] == 0)
     return conventional
 
 
@@ -59,6 +63,17 @@ def _against_adjacent(ledger: Ledger, relation: Relation, deviations: Floats, ro
     return np.minimum(*scores)
 
 
+def _against_rounding(ledger: Ledger, relation: Relation, deviations: Floats, rows: Ints) -> Floats:
+    """Rounding in the sources counts for much in a ratio of small numbers."""
+    cells, slack = ledger.cells(rows), np.zeros(len(rows))
+    for source in _numeric(ledger, relation):
+        nudged = cells(source) + 0.5 * 10.0 ** -ledger.decimals[source]
+        if not any(group.column == source for group in ledger.groups):
+            moved = relation.deviations(replacing(cells, source, nudged))
+            slack += np.nan_to_num(np.abs(moved - deviations[rows]))
+    return relation.stretched(deviations[rows]) / np.maximum(slack / 3, 1)
+
+
 def _against_groups(ledger: Ledger, relation: Relation, deviations: Floats, rows: Ints) -> Floats:
     scores = np.full(len(rows), np.inf)
     for group in ledger.groups:
@@ -75,7 +90,7 @@ def _against_groups(ledger: Ledger, relation: Relation, deviations: Floats, rows
 def _against_lookalikes(
     ledger: Ledger, relation: Relation, deviations: Floats, rows: Ints
 ) -> Floats:
-    sources = [name for name in relation.sources if name in ledger.decimals]
+    sources = _numeric(ledger, relation)
     reference = ledger.sample[~np.isnan(deviations[ledger.sample])][:_REFERENCE_ROWS]
     scores = np.full(len(rows), np.inf)
     if not sources or len(reference) < 3 * _LOOKALIKES:

@@ -129,7 +129,7 @@ def _learning_rows(ledger: Ledger, tag: str) -> Ints:
         values = ledger.columns[tag][rows]
     rows, values = rows[np.abs(values) > 0], values[np.abs(values) > 0]
     usual = dominant(values)
-    if usual is not None and np.mean(values != usual) > 0.02 and len(rows) > 0:
+    if usual is not None and np.mean(values != usual) > 0.02:
         return rows[values != usual]
     return rows
 

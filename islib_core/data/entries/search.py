@@ -92,15 +92,11 @@ def _core(matrix: Floats, members: Floats) -> Mask:
         # Too few rows to judge a row by the rest: leave out only those that steer the fit alone.
         leverage = Fit.of(matrix, np.zeros(len(matrix))).leverage(matrix)
         return leverage <= max(0.9, np.quantile(leverage, 0.85))
-    for last in (False, False, False, True):
-        distances = np.sqrt(Fit.of(matrix[kept], np.zeros(kept.sum())).leverage(matrix))
-        kept = _usual(distances * 1.0, members) if last else _closest(distances, members)
-    return kept
-
-
-def _closest(distances: Floats, members: Floats) -> Mask:
-    rank = 9 * len(distances) // 10
-    return distances <= np.partition(distances, rank)[rank]
+    rank = 9 * len(matrix) // 10
+    for _ in range(4):
+        leverage = Fit.of(matrix[kept], np.zeros(kept.sum())).leverage(matrix)
+        kept = leverage <= np.partition(leverage, rank)[rank]
+    return _usual(np.sqrt(leverage), members)
 
 
 def _worthwhile(fall: float, left: float, rows: int, terms: int, floor: float) -> bool:

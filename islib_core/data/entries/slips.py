@@ -15,31 +15,32 @@ class Undoing(NamedTuple):
     surprise: float
 
 
-def undoings(typed: float, decimals: int) -> list[Undoing]:
-    """Every number that is one slip away from `typed`, in a column with so many decimals."""
+def nearest_undoings(typed: float, decimals: int, expected: float, most: int) -> list[Undoing]:
+    """The numbers one slip away from `typed` that are nearest to `expected`, nearest first."""
     sign = -1 if typed < 0 else 1
     shortest = f"{abs(typed):.{decimals + 2}f}".rstrip("0")
     padded = shortest.ljust(shortest.index(".") + decimals + 1, "0")
-    found = [Undoing(-typed, "wrong sign", 1.0)]
+    found = [(-typed, "wrong sign", 3)]
     found += [
-        Undoing(round(typed * 10.0**places, decimals + 2), "misplaced decimal point", 3.0)
+        (float(f"{typed * 10.0**places:.14g}"), "misplaced decimal point", 20)
         for places in (-3, -2, -1, 1, 2, 3)
     ]
     # Trailing zeros may or may not have been typed.
-    for text in {shortest.rstrip("."), padded.rstrip(".")}:
+    for text in dict.fromkeys([shortest.rstrip("."), padded.rstrip(".")]):
         found += [
-            Undoing(sign * float(before), slip, log(ways))
+            (sign * float(before), slip, ways)
             for before, slip, ways in _edits(text)
             if before.strip(".")
         ]
-    # What was meant has no more decimals than the rest of its column.
-    return sorted(
-        {
-            each
-            for each in found
-            if each.value != typed and round(each.value, decimals) == each.value
-        }
-    )
+    found.sort(key=lambda each: (abs(each[0] - expected), each[2]))
+    nearest: dict[float, Undoing] = {}
+    for value, slip, ways in found:
+        # What was meant has no more decimals than the rest of its column.
+        if value != typed and value not in nearest and round(value, decimals) == value:
+            nearest[value] = Undoing(value, slip, log(ways))
+            if len(nearest) == most:
+                break
+    return list(nearest.values())
 
 
 def _edits(text: str) -> Iterator[tuple[str, str, int]]:

@@ -36,6 +36,11 @@ Term = tuple[Factor, ...]
 """A product of factors. The empty product is the constant 1."""
 
 
+def replacing(cells: Cells, column: str, values: Floats) -> Cells:
+    """The same rows with other values in one column."""
+    return lambda name: values if name == column else cells(name)
+
+
 def design(terms: Sequence[Term], cells: Cells, rows: int) -> Floats:
     """A rows × terms array."""
     factors = {factor: factor.of(cells) for factor in {each for term in terms for each in term}}
