@@ -8,6 +8,7 @@ import pandas as pd
 from islib_core.data.cleaning.preparation import Preparation, TagRule
 from islib_core.data.health.findings import Finding
 from islib_core.data.health.flags import Flag
+from islib_core.data.health.outliers import Outliers
 from islib_core.data.health.reasons import Reason
 from islib_core.data.table import TagTable
 from islib_core.errors import listed
@@ -48,6 +49,18 @@ def tag_account(
     return pd.DataFrame(records, index=pd.Index(list(findings), name="tag"))
 
 
+def stretches(flags: Sequence[Flag], index: pd.Index) -> pd.DataFrame:
+    columns = ["from", "to", "cells", "reason", "why"]
+    parts = []
+    for flag in flags:
+        ends = index[flag.starts], index[flag.stops - 1]
+        values = (*ends, flag.stops - flag.starts, flag.reason.value, flag.why)
+        parts.append(pd.DataFrame(dict(zip(columns, values, strict=True)), flag.starts))
+    if not parts:
+        return pd.DataFrame(columns=columns)
+    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+
 def summary(changes: Changes, tags: int, left_out: int, dropped: pd.Series) -> str:
     counts = _counts([flag for flags in changes.values() for flag in flags])
     cells = [counted(counts[reason], noun) for reason, noun in _CELLS.items() if counts[reason]]
@@ -68,9 +81,13 @@ def summary(changes: Changes, tags: int, left_out: int, dropped: pd.Series) -> s
 
 
 def notes(
-    table: TagTable, findings: Mapping[str, Finding], preparation: Preparation
+    table: TagTable,
+    findings: Mapping[str, Finding],
+    preparation: Preparation,
+    outliers: Outliers | None,
 ) -> Iterator[str]:
     """What the engineer should know about the cleaned `table`."""
+    yield from outliers.notes if outliers else ()
     varying = set(table.varying_tags)
     if constant := [tag for tag in table.tags if tag not in varying]:
         yield f"Never moving, and so of no use as inputs: {listed(constant)}."
@@ -101,8 +118,8 @@ def _change(flag: Flag) -> str:
 
 
 def _treatments(rule: TagRule, finding: Finding) -> Iterator[str]:
-    if finding.resting:
-        yield f"{counted(finding.resting, 'reading')} at zero or at a limit kept"
+    if finding.resting.count:
+        yield f"{counted(finding.resting.count, 'reading')} at zero or at a limit kept"
     if rule.hold_rows:
         yield f"held for up to {counted(rule.hold_rows, 'row')}"
     if rule.smoothing_rows > 1:

@@ -15,6 +15,7 @@ from islib_core.data.cleaning.rows import NO_INPUTS, excluded_by_engineer
 from islib_core.data.cleaning.settings import CleanSettings
 from islib_core.data.health.findings import Finding, find_non_readings, inspect_tags
 from islib_core.data.health.flags import Flag
+from islib_core.data.health.outliers import Outliers
 from islib_core.data.intake import Data, as_table, like_input
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, SettingsError, did_you_mean
@@ -33,6 +34,8 @@ class Cleaned:
         findings: By tag: all that the checks found, whether or not it was acted on.
         changes: By tag: the cells that were changed, with the reason.
         left_out: By tag: why it is not in `table`.
+        outliers: What the chosen outlier test found, if there is one.
+        excluded: The input rows that the engineer excluded. Nothing was learned from them.
         home: By input row: the row of `table` that it became or went into; −1 if dropped.
     """
 
@@ -43,6 +46,8 @@ class Cleaned:
     findings: Mapping[str, Finding]
     changes: Mapping[str, tuple[Flag, ...]]
     left_out: Mapping[str, str]
+    outliers: Outliers | None
+    excluded: Mask
     home: Ints
     summary: str
     notes: tuple[str, ...]
@@ -53,6 +58,10 @@ class Cleaned:
     def input_rows(self, rows: Mask) -> Mask:
         """The input rows behind some rows of `table`."""
         return np.append(rows, False)[self.home]
+
+    def stretches(self, tag: str, index: pd.Index) -> pd.DataFrame:
+        """Every stretch of a tag's changed cells with its reason, on the input table's `index`."""
+        return account.stretches(self.changes.get(tag, ()), index)
 
 
 def clean(
@@ -67,12 +76,13 @@ def clean(
     source, settings = as_table(data), CleanSettings.of(**options)
     _check(source, target, settings)
     drops = excluded_by_engineer(source, settings)
+    excluded = ~drops.kept
     progress.update(0, "Looking for missing-value codes")
-    non_readings = find_non_readings(source, ~drops.kept, settings.missing_codes)
+    non_readings = find_non_readings(source, excluded, settings.missing_codes)
     findings = inspect_tags(
         source,
         non_readings,
-        ~drops.kept,
+        excluded,
         frozen_rows=settings.frozen_rows,
         spike_sigmas=settings.spike_sigmas,
         progress=progress.part(0.2, 0.6),
@@ -96,9 +106,11 @@ def clean(
         findings=findings,
         changes=removal.changes,
         left_out=removal.left_out,
+        outliers=removal.outliers,
+        excluded=excluded,
         home=home,
         summary=account.summary(removal.changes, len(findings), len(removal.left_out), dropped),
-        notes=(*removal.notes, *account.notes(table, findings, preparation)),
+        notes=tuple(account.notes(table, findings, preparation, removal.outliers)),
     )
 
 

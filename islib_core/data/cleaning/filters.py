@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.indexers import BaseIndexer
 
-from islib_core.data.health.flags import rows_in
+from islib_core.data.health.flags import Stretches
 from islib_core.numerics.arrays import Floats, Ints, runs
 
 
@@ -18,7 +18,7 @@ def fill_gaps(values: Floats, history: Ints, longest: int) -> Floats:
     short = (stops - starts <= longest) & (stops < len(values))
     starts, stops = starts[short], stops[short]
     bridged = history[stops] > stops - starts
-    rows = rows_in(starts[bridged], stops[bridged])
+    rows = Stretches(starts[bridged], stops[bridged]).rows
     if not len(rows):
         return values
     filled = values.copy()

@@ -14,7 +14,7 @@ from islib_core.data.cleaning.filters import hold, moving_average
 from islib_core.data.cleaning.laboratory import align_results
 from islib_core.data.cleaning.resampling import resample
 from islib_core.data.health.findings import NonReadings, find_non_readings
-from islib_core.data.health.flags import blanked
+from islib_core.data.health.flags import Flag, blanked
 from islib_core.data.table import TagTable
 from islib_core.numerics.arrays import Floats, Ints
 from islib_core.settings import Settings
@@ -31,6 +31,10 @@ class TagRule(Settings):
     smoothing_rows: int = Field(default=1, ge=1)
     offset: float = 0.0
     scale: float = Field(default=1.0, gt=0)
+
+    def flags(self, values: Floats) -> tuple[Flag, ...]:
+        """The cells that are not readings."""
+        return NonReadings(self.codes, self.impossible_from or inf).flags(values)
 
 
 class Preparation(Settings):
@@ -57,15 +61,10 @@ class Preparation(Settings):
 
     def apply(self, table: TagTable) -> TagTable:
         """New data as the model saw its training data. No input depends on a later row."""
-
-        def readings(rule: TagRule, values: Floats) -> Floats:
-            return blanked(
-                values, NonReadings(rule.codes, rule.impossible_from or inf).flags(values)
-            )
-
         if not len(table):
             return table
-        return self.scaled(self.reshaped(self._each(table, readings))[0])
+        table = self._each(table, lambda rule, values: blanked(values, rule.flags(values)))
+        return self.scaled(self.reshaped(table)[0])
 
     def locate(self, table: TagTable, prepared: TagTable) -> Ints:
         """For each row of `table`, the latest row of `apply(table)` known by then; −1 if none."""

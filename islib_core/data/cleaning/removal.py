@@ -9,17 +9,17 @@ from islib_core.data.cleaning.filters import fill_gaps
 from islib_core.data.cleaning.settings import CleanSettings
 from islib_core.data.health.findings import Finding
 from islib_core.data.health.flags import Flag, blanked
-from islib_core.data.health.outliers import find_outliers
+from islib_core.data.health.outliers import Outliers, find_outliers
 from islib_core.data.health.reasons import Reason
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError
-from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.arrays import Floats
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import Progress
 
 
 class Removal:
-    """One pass over `source`, which records its `changes`, `left_out` tags, `drops` and `notes`."""
+    """One pass over `source`. It records its `changes`, `left_out` tags, `drops` and `outliers`."""
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class Removal:
         self.source, self.target, self.settings = source, target, settings
         self.findings, self.drops = findings, drops
         self.left_out = dict.fromkeys(settings.excluded_tags, "by the engineer's choice")
-        self.notes: tuple[str, ...] = ()
+        self.outliers: Outliers | None = None
         self.changes = {
             tag: tuple(flag for flag in finding.flags if settings.applies(tag, flag.reason))
             for tag, finding in findings.items()
@@ -84,13 +84,12 @@ class Removal:
     def _remove_outliers(self, progress: Progress) -> None:
         options = dict(self.settings.outliers or {})
         found = find_outliers(self._remaining(), self.target, progress=progress, **options)
-        positions = np.flatnonzero(self.drops.kept)
+        self.outliers = found = found.moved(np.flatnonzero(self.drops.kept), len(self.source))
         for tag, flag in found.cells.items():
             if self.settings.applies(tag, Reason.OUTLIER):
-                self._record(tag, Reason.OUTLIER, flag.why, positions[flag.rows])
+                self.changes[tag] += (flag,)
         if found.rows:
-            self.drops.add(rows.OUTLYING, positions[found.rows.rows])
-        self.notes += found.notes
+            self.drops.add(rows.OUTLYING, found.rows.rows)
 
     def _remaining(self) -> TagTable:
         """The kept rows and tags. Each column is copied once at most."""
@@ -118,11 +117,7 @@ class Removal:
             if self.settings.applies(tag, Reason.FILLED):
                 filled[tag] = fill_gaps(values, table.history, self.settings.fill_rows)
                 cells = np.isnan(values) & ~np.isnan(filled[tag])
-                self._record(tag, Reason.FILLED, "a line across a short gap", positions[cells])
+                if cells.any():
+                    flag = Flag.of(Reason.FILLED, "a line across a short gap", cells)
+                    self.changes[tag] += (flag.moved(positions, len(self.source)),)
         return table.with_values(filled)
-
-    def _record(self, tag: str, reason: Reason, why: str, positions: Ints) -> None:
-        if len(positions):
-            cells = np.zeros(len(self.source), dtype=bool)
-            cells[positions] = True
-            self.changes[tag] += (Flag.of(reason, why, cells),)

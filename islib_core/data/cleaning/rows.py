@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.cleaning.settings import COMPARISONS, CleanSettings, Condition
-from islib_core.data.health.flags import Flag, rows_in
+from islib_core.data.health.flags import Flag, Stretches
 from islib_core.data.health.reasons import Reason
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError
@@ -90,7 +90,7 @@ def without_readings(table: TagTable, removed: Mapping[str, Sequence[Flag]], spa
             empty &= unusable(table, tag, flags)
     starts, stops = runs(empty)
     long = stops - starts > spared
-    return rows_in(starts[long], stops[long])
+    return Stretches(starts[long], stops[long]).rows
 
 
 def unusable(table: TagTable, tag: str, flags: Sequence[Flag]) -> Mask:

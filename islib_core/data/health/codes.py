@@ -57,8 +57,7 @@ def missing_codes(values: Floats, shared: Collection[float] = ()) -> tuple[float
     for value, count in zip(candidates[likeliest], counts[likeliest], strict=True):
         edge = low if value < low else high
         others = outside[(outside != value) & ~np.isin(outside, [*codes, *known])]
-        near = np.count_nonzero(np.abs(others - value) < abs(edge - value) / 2)
-        if 10 * near <= count and _stands_apart(
+        if _is_alone(np.abs((others - value) / (edge - value)), count) and _stands_apart(
             value, count, real[trim : len(real) - trim], shared
         ):
             codes.append(float(value))
@@ -85,6 +84,11 @@ def _codes_without_readings(sample: Floats, shared: Collection[float]) -> tuple[
     found = np.unique(sample)
     certain = np.isin(found, [*_WELL_KNOWN[_WELL_KNOWN <= -999], *shared])
     return tuple(found[certain].tolist()) if len(found) <= 2 else ()
+
+
+def _is_alone(distances: Floats, count: int) -> bool:
+    """A process that reaches a value also passes close by it. `distances` are shares of the gap."""
+    return bool(10 * (distances < 0.5).sum() <= count and 100 * (distances < 0.1).sum() <= count)
 
 
 def _stands_apart(value: float, count: int, real: Floats, shared: Collection[float]) -> bool:

@@ -26,7 +26,7 @@ def duplicate_groups(
         members = [first]
         fits = alike[first] & free & free[first]
         while fits.any():
-            members.append(np.argmax(np.where(fits, strength[first], 0.0)))
+            members.append(int(np.argmax(np.where(fits, strength[first], 0.0))))
             fits &= alike[members[-1]]
         if len(members) > 1:
             free[members] = False

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from islib_core.data.health.codes import missing_codes, possible_limit
-from islib_core.data.health.flags import Flag, blanked
+from islib_core.data.health.flags import Flag, Stretches, blanked, skipping
 from islib_core.data.health.frozen import LEAST_FROZEN_ROWS, find_holds
 from islib_core.data.health.reasons import Reason
 from islib_core.data.health.resolution import is_discrete
 from islib_core.data.health.spikes import SPIKE_SIGMAS, find_spikes
 from islib_core.data.table import TagTable
-from islib_core.numerics.arrays import Floats, Mask
+from islib_core.numerics.arrays import Floats, Mask, runs
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
@@ -48,7 +48,7 @@ class Finding:
 
     flags: tuple[Flag, ...]
     readings: int
-    resting: int
+    resting: Stretches
     interval: tuple[int, int]
     discrete: bool
 
@@ -71,7 +71,7 @@ def find_non_readings(
     """
 
     def alone(tag: str) -> tuple[NonReadings, float, float]:
-        values = _without(table.column(tag), skipped)
+        values = skipping(table.column(tag), skipped)
         limit = possible_limit(values)
         values = blanked(values, NonReadings(tuple(given), limit).flags(values))
         found = NonReadings(missing_codes(values), limit)
@@ -90,7 +90,7 @@ def find_non_readings(
         codes = {*given, *found.codes}
         codes |= {code for code in shared if _out_of_reach(code, low, high)}
         if any(low <= code <= high for code in shared - codes):
-            values = _without(table.column(tag), skipped)
+            values = skipping(table.column(tag), skipped)
             codes.update(missing_codes(blanked(values, found.flags(values)), shared))
         return NonReadings(tuple(sorted(codes)), found.limit)
 
@@ -110,27 +110,23 @@ def inspect_tags(
     starts = table.starts
 
     def inspect(tag: str) -> Finding:
-        values = _without(table.column(tag), skipped)
+        values = skipping(table.column(tag), skipped)
         present = ~np.isnan(values)
         flags = non_readings[tag].flags(values)
         values = blanked(values, flags)
-        discrete, resting = is_discrete(values), 0
+        discrete, resting = is_discrete(values), present[:0]
         if not discrete:
             holds = find_holds(values, frozen_rows)
-            resting = int(np.count_nonzero(holds.resting))
+            resting = holds.resting
             frozen = Flag.of(Reason.FROZEN, "a moving sensor repeats one value", holds.frozen)
             spikes = find_spikes(blanked(values, [frozen]), starts, spike_sigmas)
             flags += (frozen, Flag.of(Reason.SPIKE, "leaps away and comes straight back", spikes))
         flags = tuple(flag for flag in flags if flag.count)
         readings = int(np.count_nonzero(present))
-        return Finding(flags, readings, resting, _interval(present), discrete)
+        return Finding(flags, readings, Stretches(*runs(resting)), _interval(present), discrete)
 
     found = thread_map(inspect, table.tags)
     return dict(zip(progress.track(table.tags, "Checking tags"), found, strict=True))
-
-
-def _without(values: Floats, skipped: Mask | None) -> Floats:
-    return values if skipped is None or not skipped.any() else np.where(skipped, np.nan, values)
 
 
 def _largest(values: Floats) -> float:

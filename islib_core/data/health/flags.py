@@ -1,4 +1,4 @@
-"""The cells of one tag that share a reason."""
+"""Marked cells of one tag, kept as stretches so that a frozen month costs two numbers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,17 +10,11 @@ from islib_core.numerics.arrays import Floats, Ints, Mask, runs
 
 
 @dataclass(frozen=True, eq=False)
-class Flag:
-    """Stretches of rows, from each of `starts` up to but not including each of `stops`."""
+class Stretches:
+    """The rows from each of `starts` up to, but not including, each of `stops`."""
 
-    reason: Reason
-    why: str
     starts: Ints
     stops: Ints
-
-    @classmethod
-    def of(cls, reason: Reason, why: str, cells: Mask) -> "Flag":
-        return cls(reason, why, *runs(cells))
 
     @property
     def count(self) -> int:
@@ -28,22 +22,45 @@ class Flag:
 
     @property
     def rows(self) -> Ints:
-        return rows_in(self.starts, self.stops)
+        lengths = self.stops - self.starts
+        return np.arange(lengths.sum()) + np.repeat(self.stops - lengths.cumsum(), lengths)
+
+    def mask(self, rows: int) -> Mask:
+        marked = np.zeros(rows, dtype=bool)
+        marked[self.rows] = True
+        return marked
 
 
-def rows_in(starts: Ints, stops: Ints) -> Ints:
-    """Every position in the stretches."""
-    lengths = stops - starts
-    return np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
+@dataclass(frozen=True, eq=False)
+class Flag(Stretches):
+    """Cells that share a reason, and `why` it applies to them in words."""
+
+    reason: Reason
+    why: str
+
+    @classmethod
+    def of(cls, reason: Reason, why: str, cells: Mask) -> "Flag":
+        return cls(*runs(cells), reason, why)
+
+    def moved(self, positions: Ints, rows: int) -> "Flag":
+        """The same cells in a table of `rows` rows, of which this one's rows were `positions`."""
+        cells = np.zeros(rows, dtype=bool)
+        cells[positions[self.rows]] = True
+        return Flag.of(self.reason, self.why, cells)
 
 
-def blanked(values: Floats, flags: Iterable[Flag]) -> Floats:
+def blanked(values: Floats, flags: Iterable[Stretches]) -> Floats:
     """`values` with the flagged cells missing; the same array if there are none."""
     rows = [flag.rows for flag in flags if flag.count]
     if rows:
         values = values.copy()
         values[np.concatenate(rows)] = np.nan
     return values
+
+
+def skipping(values: Floats, skipped: Mask | None) -> Floats:
+    """`values` with the skipped rows missing; the same array if there are none."""
+    return values if skipped is None or not skipped.any() else np.where(skipped, np.nan, values)
 
 
 def readings_of(values: Floats) -> Floats:

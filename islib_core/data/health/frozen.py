@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islib_core.data.health.flags import readings_of, rows_in
+from islib_core.data.health.flags import Stretches, readings_of
 from islib_core.numerics.arrays import Floats, Ints, Mask, runs, spread
 
 LEAST_FROZEN_ROWS = 20
@@ -48,7 +48,7 @@ def find_holds(values: Floats, least_rows: int = LEAST_FROZEN_ROWS) -> Holds:
     frozen = ~resting & (not stepped)
     positions = np.flatnonzero(~np.isnan(values))
     for marks, chosen in ((holds.frozen, frozen), (holds.resting, resting)):
-        marks[positions[rows_in(starts[chosen], stops[chosen])]] = True
+        marks[positions[Stretches(starts[chosen], stops[chosen]).rows]] = True
     return holds
 
 

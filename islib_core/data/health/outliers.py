@@ -5,7 +5,7 @@ whole regimes. So they remove nothing unless the engineer asks.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import erf, sqrt
 from typing import Any
 
@@ -19,7 +19,7 @@ from islib_core.data.health.settings import OutlierSettings
 from islib_core.data.intake import Data, as_table, usable_tags
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError
-from islib_core.numerics.arrays import Floats, Mask, chunks
+from islib_core.numerics.arrays import Floats, Ints, Mask, chunks
 from islib_core.numerics.components import components_for, principal_axes
 from islib_core.numerics.moments import Moments
 from islib_core.numerics.parallel import thread_map
@@ -39,6 +39,11 @@ class Outliers:
     cells: Mapping[str, Flag] = field(default_factory=dict)
     rows: Flag | None = None
     notes: tuple[str, ...] = ()
+
+    def moved(self, positions: Ints, rows: int) -> "Outliers":
+        """The same outliers in a table of `rows` rows, of which the tested were `positions`."""
+        cells = {tag: flag.moved(positions, rows) for tag, flag in self.cells.items()}
+        return replace(self, cells=cells, rows=self.rows and self.rows.moved(positions, rows))
 
 
 def find_outliers(
@@ -157,7 +162,12 @@ def _complete_moments(
             complete = left
             used.append(tag)
     count = int(complete.sum())
-    if not used or count < len(used) + 3:
+    if not used:
+        raise DataError(
+            "This outlier test needs measured tags that are read in the same rows. "
+            "Use the 3σ rule or the Hampel identifier."
+        )
+    if count < len(used) + 3:
         raise DataError(
             f"This outlier test needs more complete rows than tags, and there are {count:,} rows "
             f"for {len(used):,} measured tags. Use the 3σ rule or the Hampel identifier."

@@ -24,8 +24,22 @@ def find_spikes(values: Floats, starts: Mask, sigmas: float = SPIKE_SIGMAS) -> M
 
     "Far" is `sigmas` times the tag's own noise, well beyond what its neighbours do, and a visible
     part of its range. Where leaps of every size are the tag's nature, as in an emissions analyser,
-    a spike must also lie a whole range outside its range. Neighbours end at `starts` of segments.
+    a spike must also lie a whole range outside its range. Neighbours end at `starts` of segments
+    and at more than three missing cells.
     """
+    present = ~np.isnan(values)
+    if present.all():
+        return _spikes(values, starts, sigmas)
+    rows = np.flatnonzero(present)
+    apart = np.diff(rows, prepend=0) > _LONGEST + 1
+    apart |= np.diff(np.cumsum(starts)[rows], prepend=0) > 0
+    spikes = np.zeros(len(values), dtype=bool)
+    if len(rows):
+        spikes[rows] = _spikes(values[rows], apart, sigmas)
+    return spikes
+
+
+def _spikes(values: Floats, starts: Mask, sigmas: float) -> Mask:
     spikes = np.zeros(len(values), dtype=bool)
     noise = _noise(values)
     if not noise:
@@ -43,12 +57,12 @@ def find_spikes(values: Floats, starts: Mask, sigmas: float = SPIKE_SIGMAS) -> M
     lasting = jumps[~(spikes[jumps] | spikes[jumps + 1] | starts[jumps + 1])]
     rare = len(values) / 1000
     restless = (
-        near_misses > max(far.sum() / 2, rare)
+        near_misses > max(far.sum() / 2, rare / 5)
         or np.count_nonzero(np.abs(steps[lasting]) > threshold) > max(_REGIME_CHANGES, rare)
         or far.sum() > _MOST_SPIKES * len(values)
     )
     trusted = values[~spikes]
-    low, high = np.fmin.reduce(trusted), np.fmax.reduce(trusted)
+    low, high = trusted.min(), trusted.max()
     far &= size > _LEAST_SHARE_OF_RANGE * (high - low)
     if restless:
         far &= np.maximum(low - values[rows], values[rows] - high) > high - low
@@ -59,7 +73,6 @@ def find_spikes(values: Floats, starts: Mask, sigmas: float = SPIKE_SIGMAS) -> M
 def _noise(values: Floats) -> float:
     """The usual distance from the local median, as a standard deviation; 0 if it cannot be told."""
     around = values.take(spread(len(values), _SAMPLE)[:, None] + _WINDOW, mode="clip")
-    around = around[~np.isnan(around).any(axis=1)]
     moves = np.abs(around[:, _REACH] - np.sort(around, axis=1)[:, _REACH])
     moves = np.sort(moves[moves > 0])
     return moves[len(moves) * 9 // 10] / _NINE_IN_TEN if len(moves) >= _LEAST_MOVES else 0.0
