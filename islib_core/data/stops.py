@@ -1,6 +1,7 @@
 """Recognising a stopped plant: most of its flow-like tags read near zero at once."""
 
 import re
+from collections.abc import Mapping
 from math import ceil
 
 import numpy as np
@@ -58,30 +59,45 @@ class StopRule(Settings):
 def learn_stop_rule(table: TagTable) -> StopRule:
     """Find the tags that a shutdown takes to zero, whether or not `table` holds one.
 
-    They are those seen resting at zero, and those whose name or unit says flow, power or speed.
-    Most of them must be at zero, so a spare pump or one failed meter is no shutdown. Where too few
-    are known, a third of all the tags that run clear of zero must be.
+    They are those whose name or unit says flow, power or speed, or else those seen resting at zero.
+    Most of them must be at zero, so a spare pump or one failed meter is no shutdown. Where neither
+    is known, a third of all the tags that run clear of zero must be.
     """
     rows = spread(len(table), _SAMPLE)
-    limits, flows, named = {}, [], 0
-    for tag in table.varying_tags:
-        values = table.column(tag)[rows]
-        if limit := zero_limit(values):
-            limits[tag] = limit
-            is_named = is_named_flow(table, tag)
-            named += is_named
-            if is_named or _rests_at_zero(values, limit):
-                flows.append(tag)
-    if len(flows) >= 2 and (named >= 2 or 5 * len(flows) >= len(limits)):
-        needed = int(0.6 * len(flows)) + 1
-    else:
-        flows, needed = list(limits), max(ceil(len(limits) / 3), 3)
-    if len(flows) < needed:
+    sample = {tag: table.column(tag)[rows] for tag in table.varying_tags}
+    limits = {tag: limit for tag, values in sample.items() if (limit := _zero_limit(values))}
+    at_zero = {tag: np.abs(sample[tag]) <= limit for tag, limit in limits.items()}
+    named = [tag for tag in limits if is_named_flow(table, tag)]
+    resting = [tag for tag, limit in limits.items() if _rests_at_zero(sample[tag], limit)]
+
+    def rule(tags: list[str], needed: int) -> StopRule:
+        witnesses = [tag for tag in sample if tag not in tags][:_WITNESSES]
+        pairs = tuple((tag, limits[tag]) for tag in tags)
+        return StopRule(limits=pairs, needed=needed, witnesses=tuple(witnesses))
+
+    flows = named if len(named) >= 2 else resting
+    if len(flows) >= 2:
+        needed = len(flows) // 2 + 1
+        idle = np.sum([at_zero[tag] for tag in flows], axis=0) >= needed
+        # Flare and bypass meters also rest at zero together, but the plant takes no notice.
+        if (flows is named and idle.mean() < 0.5) or _plant_follows(sample, idle):
+            return rule(flows, needed)
+    if 2 * len(limits) < len(sample):
         return StopRule()
-    witnesses = [tag for tag in table.varying_tags if tag not in flows][:_WITNESSES]
-    return StopRule(
-        limits=tuple((tag, limits[tag]) for tag in flows), needed=needed, witnesses=tuple(witnesses)
-    )
+    running = [tag for tag in limits if tag not in resting]
+    needed = max(ceil(len(running) / 3), 3)
+    return rule(running, needed) if len(running) >= needed else StopRule()
+
+
+def _plant_follows(sample: Mapping[str, Floats], idle: Mask) -> bool:
+    """Whether two tags in five are lower in the idle rows than in nine tenths of the others."""
+    lower = 0
+    for values in sample.values():
+        read = ~np.isnan(values)
+        inside, outside = values[idle & read], values[~idle & read]
+        if len(inside) and len(outside):
+            lower += bool(np.mean(outside > np.median(inside)) >= 0.9)
+    return lower >= max(0.4 * len(sample), 2)
 
 
 def is_named_flow(table: TagTable, tag: str) -> bool:
@@ -90,7 +106,7 @@ def is_named_flow(table: TagTable, tag: str) -> bool:
     return bool(_FLOW_NAME.search(words) or _FLOW_UNIT.fullmatch(table.units.get(tag, "")))
 
 
-def zero_limit(values: Floats) -> float:
+def _zero_limit(values: Floats) -> float:
     """The largest reading that is "near zero", or 0 if zero means nothing special for this tag.
 
     It means nothing to a tag that goes well below it, as a z-score does, or that often passes

@@ -70,7 +70,7 @@ def _tree_errors(
         own = owner == region
         predicted = np.full(len(rows), readings.mean())
         if own.any():
-            predicted = Tree.grow(codes[:, own], readings[own], depth).predict(codes)
+            predicted = Tree.grow(codes.compress(own, axis=1), readings[own], depth).predict(codes)
         squares = np.bincount(owner, np.square(predicted - readings), len(samples))
         return squares / np.maximum(sizes, 1)
 

@@ -80,3 +80,16 @@ def screening_note(what: str, used: Sequence[str], tags: Sequence[str], target: 
         return ""
     how = "taken evenly across the table" if target is None else f"that say most about '{target}'"
     return f"For speed, {what} uses {len(used)} of the {len(tags):,} tags, {how}."
+
+
+def anchors(table: TagTable) -> Ints:
+    """A rising number for each row, which stays the same when other rows are dropped."""
+    steps = np.diff(table.row_numbers)
+    if steps.min() > 0 and np.mean(steps == 1) > 0.5:
+        return table.row_numbers
+    return np.arange(len(table))
+
+
+def steady_pick(table: TagTable, rows: Ints, most: int) -> Ints:
+    """About `most` of the rows, and nearly the same ones if the table gains or loses a few."""
+    return rows[anchors(table)[rows] * _GOLDEN % 1 < most / len(rows)]

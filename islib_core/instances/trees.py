@@ -6,6 +6,7 @@ in a few array operations. With no more distinct values than bins, the splits ar
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from islib_core.instances.readings import Scaling, column_means, filled, read_ro
 from islib_core.numerics.arrays import Floats, Ints
 
 BINS = 64
-TREE_TAGS = 12
+TREE_TAGS = 16
 _SCREENING_CELLS = 2**21
 
 
@@ -39,63 +40,70 @@ def _edges(values: Floats) -> Floats:
     return middles[np.searchsorted(weight, np.arange(1, BINS) * 2 / BINS)]
 
 
+class _Level(NamedTuple):
+    """Each node's split tag and last bin on the left, and where its children are in the next."""
+
+    tag: Ints
+    last_left: Ints
+    children: Ints
+
+
 @dataclass(frozen=True)
 class Tree:
-    """Per level, each node's tag and last bin on the left; then the mean of each leaf."""
+    """`gains` is the squared error that the splits on each tag removed."""
 
-    levels: list[tuple[Ints, Ints]]
+    levels: list[_Level]
     leaves: Floats
+    gains: Floats
 
     @classmethod
     def grow(cls, codes: Ints, target: Floats, depth: int) -> "Tree":
-        codes = np.ascontiguousarray(codes)
         width = len(codes) * BINS
         cells = codes + np.arange(0, width, BINS)[:, None]
         keys = np.empty_like(cells)
         mean = target.mean()
         weights = np.tile(target - mean, len(codes))
-        node = np.zeros(len(target), dtype=np.intp)
-        levels = []
-        for level in range(depth):
+        node, nodes = np.zeros(len(target), dtype=np.intp), 1
+        levels, gains = [], np.zeros(len(codes))
+        for _ in range(depth):
             flat = np.add(cells, node * width, out=keys).ravel()
-            shape = (2**level, len(codes), BINS)
-            counts = np.bincount(flat, minlength=width << level).reshape(shape)
-            sums = np.bincount(flat, weights, minlength=width << level).reshape(shape)
-            levels.append(_best_splits(counts.cumsum(axis=2), sums.cumsum(axis=2)))
-            node = _descend(codes, node, *levels[-1])
-        sizes = np.maximum(np.bincount(node, minlength=2**depth), 1)
-        return cls(levels, mean + np.bincount(node, target - mean, 2**depth) / sizes)
+            counts = np.bincount(flat, minlength=nodes * width).reshape(nodes, -1, BINS)
+            sums = np.bincount(flat, weights, nodes * width).reshape(nodes, -1, BINS)
+            level, gain = _best_splits(counts.cumsum(axis=2), sums.cumsum(axis=2))
+            levels.append(level)
+            gains += np.bincount(level.tag, gain, len(codes))
+            node, nodes = _descend(codes, node, level), nodes + np.count_nonzero(gain)
+        return cls(levels, mean + np.bincount(node, target - mean) / np.bincount(node), gains)
 
     def predict(self, codes: Ints) -> Floats:
-        codes = np.ascontiguousarray(codes)
         node = np.zeros(codes.shape[1], dtype=np.intp)
-        for tag, last_left in self.levels:
-            node = _descend(codes, node, tag, last_left)
+        for level in self.levels:
+            node = _descend(codes, node, level)
         return self.leaves[node]
 
 
-def _descend(codes: Ints, node: Ints, tag: Ints, last_left: Ints) -> Ints:
+def _descend(codes: Ints, node: Ints, level: _Level) -> Ints:
     rows = len(node)
-    own = codes.take((tag * rows).take(node) + np.arange(rows))
-    return 2 * node + (own > last_left.take(node))
+    own = codes.take((level.tag * rows).take(node) + np.arange(rows))
+    return level.children.take(node) + (own > level.last_left.take(node))
 
 
-def _gains(counts: Ints, sums: Floats) -> Floats:
-    """From running totals by bin: the squared error that a split after each bin removes."""
-    rows, total = counts[:, :1, -1:], sums[:, :1, -1:]
-    pairs = counts * (rows - counts)
-    return np.square(sums * rows - total * counts) / np.where(pairs, pairs * rows, np.inf)
-
-
-def _best_splits(counts: Ints, sums: Floats) -> tuple[Ints, Ints]:
+def _best_splits(counts: Ints, sums: Floats) -> tuple[_Level, Floats]:
+    """From running totals by node, tag and bin: each node's best split, and its gain."""
+    rows, total = counts[:, :1, -1:], sums[:, :1, -1:].copy()
+    left = counts.astype(float)
+    sums -= left * (total / rows)
+    left *= rows - left
+    gains = np.divide(np.square(sums, out=sums), np.maximum(left, 1, out=left), out=sums)
     nodes = np.arange(len(counts))
-    gains = _gains(counts, sums).reshape(len(nodes), -1)
-    best = gains.argmax(axis=1)
-    tag, last_left = np.divmod(best, BINS)
-    running = counts[nodes, tag]
+    tag, last_left = np.divmod(gains.reshape(len(nodes), -1).argmax(axis=1), BINS)
+    running, rows = counts[nodes, tag], rows.ravel()
+    on_left = running[nodes, last_left]
+    gain = gains[nodes, tag, last_left] * rows * ((on_left > 0) & (on_left < rows))
     # Empty bins between the two sides are shared out, as an exact tree splits halfway.
-    empty = np.count_nonzero(running == running[nodes, last_left, None], axis=1) - 1
-    return tag, np.where(gains[nodes, best] > 0, last_left + empty // 2, BINS)
+    last_left += (np.count_nonzero(running == on_left[:, None], axis=1) - 1) // 2
+    splits = gain > 0
+    return _Level(tag, np.where(splits, last_left, BINS), nodes + splits.cumsum() - splits), gain
 
 
 def telling_tags(

@@ -1,0 +1,52 @@
+"""The steep falls of the window curve, tied to the rows whose arrival caused them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from islib_core.data.table import TagTable
+from islib_core.numerics.arrays import Ints, runs
+
+_MOST = 5
+_STEEP = 0.15
+_LASTING = 5
+
+
+@dataclass(frozen=True)
+class Drop:
+    """The error falls by the share `fall` as the window grows to `size` rows, taking in `period`.
+
+    `region` is the one of which those rows added the most, beside what the window had of it.
+    """
+
+    size: int
+    fall: float
+    period: str
+    region: int | None
+    first_seen: bool
+
+
+def find_drops(curve: pd.Series, table: TagTable, regions: Ints | None) -> tuple[Drop, ...]:
+    """The few largest falls that last, in the order in which they happen."""
+    errors, sizes = curve.to_numpy(), curve.index
+    falls = {}
+    for first, last in zip(*runs(errors[1:] < (1 - _STEEP) * errors[:-1]), strict=True):
+        before = min(errors[first], np.median(errors[max(first + 1 - _LASTING, 0) : first + 1]))
+        if np.median(errors[last : last + _LASTING]) < (1 - _STEEP) * before:
+            falls[first, last] = 1 - errors[last] / errors[first]
+    largest = sorted(sorted(falls, key=falls.__getitem__)[-_MOST:])
+    return tuple(
+        _drop(table, regions, sizes[first], sizes[last], falls[first, last])
+        for first, last in largest
+    )
+
+
+def _drop(table: TagTable, regions: Ints | None, start: int, stop: int, fall: float) -> Drop:
+    period = table.select([]).take(slice(start, stop)).span
+    if regions is None:
+        return Drop(int(stop), float(fall), period, None, False)
+    added = pd.Series(regions[start:stop]).value_counts()
+    had = pd.Series(regions[:start]).value_counts().reindex(added.index, fill_value=0)
+    region = (added / (had + 0.1 * (stop - start))).idxmax()
+    return Drop(int(stop), float(fall), period, int(region), bool(had[region] < added[region] / 10))

@@ -1,0 +1,72 @@
+"""How few rows hold: the loss on held-out blocks, by share of rows, for two layouts.
+
+The share is read off smooth curves, between the shares tried and averaged over every placing of
+the blocks. A search that stopped at the first selection to pass would jump with a few rows more.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from islib_core.instances.judges import FOLDS, Judge
+from islib_core.numerics.arrays import Ints, Mask
+from islib_core.numerics.parallel import thread_map
+from islib_core.progress import Progress
+
+SHARES = (0.1, 0.15, 0.22, 0.33, 0.5, 0.7, 0.85)
+_PLACINGS = 10
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The judges, and what every trial has: each row's block number, and the rows always kept."""
+
+    judges: Sequence[Judge]
+    blocks: Ints
+    forced: Mask
+
+    def losses(self, kept: Mask) -> dict[str, float]:
+        """By judge, the mean over the held-out blocks of the share by which its RMSE grows."""
+        return {judge.name: float(judge.losses(kept).mean()) for judge in self.judges}
+
+    def spread(self, share: float) -> float:
+        """The worst judge's loss for evenly spaced blocks, averaged over their placings."""
+
+        def placed(placing: int) -> list[float]:
+            phase = np.arange(self.blocks[-1] + 1) * share + (placing + 0.5) / _PLACINGS
+            return list(self.losses((phase % 1 < share)[self.blocks] | self.forced).values())
+
+        return float(np.mean(list(thread_map(placed, range(_PLACINGS))), axis=0).max())
+
+    def first(self, share: float) -> float:
+        """The worst loss for the first rows. They have one placing, so every block must hold."""
+        place = np.arange(len(self.forced)) / len(self.forced)
+        end = share * (1 - 1 / FOLDS)
+        # A held-out block that lies among the first rows pushes their end back by its length.
+        pushed = np.arange(FOLDS) / FOLDS < end
+        short, long = ((place < cut) | self.forced for cut in (end, end + 1 / FOLDS))
+        return max(
+            float(np.where(pushed, judge.losses(long), judge.losses(short)).max())
+            for judge in self.judges
+        )
+
+    def curves(self, progress: Progress) -> pd.DataFrame:
+        """The loss by share, for the `first` rows and for `spread` ones."""
+        layouts: dict[str, Callable[[float], float]] = {"first": self.first, "spread": self.spread}
+        lines = [
+            {name: loss(share) for name, loss in layouts.items()}
+            for share in progress.track(SHARES, "Validating on held-out blocks")
+        ]
+        lines.append(dict.fromkeys(layouts, 0.0))
+        return pd.DataFrame(lines, pd.Index([*SHARES, 1.0], name="share"))
+
+
+def smallest_share(losses: pd.Series, allowed: float) -> float:
+    """Where a curve comes under `allowed` for good, between the shares that were tried."""
+    over = np.flatnonzero(losses > allowed)
+    if not len(over):
+        return float(losses.index[0])
+    around = losses.iloc[[over[-1] + 1, over[-1]]]
+    return float(np.exp(np.interp(allowed, around, np.log(around.index))))
