@@ -8,6 +8,12 @@ from islib_core.data.periods import Period
 from islib_core.settings import Settings
 
 Balance = Literal["class-weights", "near-real", "monte-carlo", "none"]
+BALANCE_NAMES: dict[Balance, str] = {
+    "class-weights": "Class weights",
+    "near-real": "Points near real rows",
+    "monte-carlo": "Uniform Monte Carlo points",
+    "none": "No balancing",
+}
 
 
 class ClassifierSettings(Settings):
@@ -73,9 +79,25 @@ class ClassifierSettings(Settings):
         ge=0.5,
         le=1,
         title="Correlation limit",
-        description="Of two tags that correlate more than this, one is redundant.",
+        description="Of two tags that correlate more than this, one is reported as redundant.",
+    )
+    drop_redundant: bool = Field(
+        False,
+        title="Leave redundant tags out",
+        description="Keep only the more telling of two such tags. Their difference is then lost.",
     )
     seed: int = Field(0, ge=0, lt=2**32, title="Seed", description="Fixes the random draws.")
+
+    @property
+    def rule(self) -> str:
+        """The labelling rule, as a clause."""
+        sides = {"above": self.above, "below": self.below}
+        limits = [f"{side} {limit:g}" for side, limit in sides.items() if limit is not None]
+        rules = ["in a marked period"] if self.periods else []
+        if self.label is not None:
+            column = f"'{self.label}'"
+            rules.append(f"{column} {' or '.join(limits)}" if limits else f"marked in {column}")
+        return f"a fault is {' or '.join(rules)}"
 
 
 class AlarmChoice(Settings):
