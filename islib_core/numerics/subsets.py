@@ -33,6 +33,9 @@ class Fold:
         slope = weights @ self.held[np.ix_(columns, columns)] - 2 * self.held[columns, -1]
         return self.held[-1, -1] + np.sum(slope * weights, axis=-1)
 
+    def lasso_error(self, chosen: Ints, penalty: float) -> float:
+        return float(self.error(*self._fit(chosen, penalty)[:2]))
+
     def errors_if_added(self, chosen: Ints, penalty: float) -> Floats:
         """Lasso's error with each column in turn joining `chosen`; exact unless a sign flips."""
         active, weights, inverse = self._fit(chosen, penalty)

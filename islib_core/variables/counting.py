@@ -18,7 +18,7 @@ from islib_core.variables.problem import BLOCKS, Problem
 Judge = Callable[[Problem, Ints, Progress], pd.Series]
 """The held-out error, as a share of the target's variance, by number of leading inputs."""
 
-_TOLERANCE = 0.02
+_TOLERANCE = 0.01
 _PAPERS_SHARE = 0.95
 _CURVED_ROWS, _CURVED_INPUTS = 5_000, 20
 _FOREST_SIZES = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24)
@@ -54,7 +54,7 @@ def forest_errors(problem: Problem, order: Ints, progress: Progress) -> pd.Serie
 
 
 def fewest_good(errors: pd.Series) -> int:
-    """The fewest inputs whose error is within 2% of the lowest."""
+    """The fewest inputs whose error is within 1% of the lowest."""
     return int((errors <= (1 + _TOLERANCE) * errors.min() + JITTER).idxmax())
 
 

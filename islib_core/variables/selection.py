@@ -30,9 +30,9 @@ class Selection:
     """The inputs of a target, ranked. Pass it to `train` as `inputs`.
 
     Attributes:
-        ranking: `tag`, `lag`, `score`, `selected` and `role` of every candidate, best first. A
-            score is never above the one before it.
-        strengths: Tags × lags scores as the method gave them.
+        ranking: `tag`, `lag`, `score`, `selected`, `strength` and `role` of every candidate, best
+            first. `strength` is the method's own measure. `score` is the same, but capped at the
+            score above it where the method ranks on more than that measure.
         curve: The held-out root-mean-square error, in the target's unit, by number of inputs.
         r2: Of the selected inputs on held-out blocks. They were chosen on the same blocks.
         variance_count: The paper's count, whether or not it was used.
@@ -47,7 +47,6 @@ class Selection:
     settings: VariableSettings
     sampling: Sampling
     ranking: pd.DataFrame
-    strengths: pd.DataFrame
     curve: pd.Series
     r2: float
     variance_count: int
@@ -74,7 +73,7 @@ class Selection:
         inputs = self.inputs
         return (
             f"{METHODS[self.settings.method].title} selects {len(inputs)} "
-            f"input{'s' * (len(inputs) > 1)} from {len(self.tags)} of {len(self.strengths)} tags, "
+            f"input{'s' * (len(inputs) > 1)} from {len(self.tags)} of {self.ranking['tag'].nunique()} tags, "
             f"led by '{inputs[0].tag}' {self.delay(inputs[0].lag)}; held-out R² is {self.r2:.2f}."
         )
 
@@ -163,15 +162,14 @@ def _select(
     ranking = pd.DataFrame([problem.inputs[number] for number in order]).assign(
         score=np.minimum.accumulate(ranked.scores[order]),
         selected=np.isin(order, taken[:count]),
+        strength=ranked.scores[order],
     )
     ranking["role"] = _roles(ranking, np.isin(order, forced), ranked.links, problem.target)
-    by_lag = ranked.scores.reshape(-1, len(problem.tags)).T
     return Selection(
         target=problem.target,
         settings=settings,
         sampling=problem.table.sampling,
         ranking=ranking,
-        strengths=pd.DataFrame(by_lag, problem.tags).loc[ranking["tag"].unique()],
         curve=(spread * np.sqrt(errors)).rename("rmse").rename_axis("inputs"),
         r2=r2,
         variance_count=papers_count,

@@ -15,7 +15,7 @@ from islib_core.variables.problem import Problem, Ranked
 
 LASSO_PENALTY = 1e-3
 MOST_STEPS = 60
-_WORTHWHILE = 0.005
+WORTHWHILE = 0.005
 _SHORTLIST = 3
 _FOREST_START = 32
 
@@ -50,6 +50,9 @@ class Lasso:
     def __init__(self, problem: Problem, penalty: float = LASSO_PENALTY) -> None:
         self._problem = problem
         self._penalty = penalty
+
+    def error(self, chosen: Ints) -> float:
+        return sum(fold.lasso_error(chosen, self._penalty) for fold in self._problem.folds)
 
     def errors_if_added(self, chosen: Ints, progress: Progress) -> Floats:
         folds = progress.track(self._problem.folds)
@@ -134,7 +137,7 @@ def grow(
         chosen = np.append(chosen, tried.argmin())
         allowed[chosen[-1]] = False
         errors.append(tried.min())
-        if steps or not step or errors[-1] < (1 - _WORTHWHILE) * errors[helpful] - JITTER:
+        if steps or not step or errors[-1] < (1 - WORTHWHILE) * errors[helpful] - JITTER:
             helpful = step + 1
         elif step + 1 - helpful >= estimator.patience:
             break

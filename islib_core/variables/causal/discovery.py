@@ -1,15 +1,13 @@
 """PC-stable and PCMCI, run by tigramite on a matrix of lagged correlations."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 import numpy as np
-from tigramite.pcmci import PCMCI
 
 from islib_core.numerics.arrays import Floats
 from islib_core.progress import Progress
-from islib_core.variables.causal.partial_correlation import FastParCorr, Node, PartialCorrelation
+from islib_core.variables.causal.fast_test import FastParCorr, FastPCMCI, Node
+from islib_core.variables.causal.partial_correlation import PartialCorrelation
 
 
 @dataclass(frozen=True)
@@ -45,12 +43,9 @@ class LaggedSystem:
         The matrix must reach twice the maximum lag, because a lagged source has parents too.
         """
         test = FastParCorr(
-            self.tester,
-            self.column,
-            self.candidates,
-            lambda variable: progress.update(variable / self.count),
+            self.tester, self.column, lambda variable: progress.update(variable / self.count)
         )
-        search = _Search(self.count, test)
+        search = FastPCMCI(self.count, test)
         parents: dict[int, list[Node]] = {variable: [] for variable in range(self.count)}
         if self.max_lag:
             parents = search.run_pc_stable(tau_max=self.max_lag, pc_alpha=pc_alpha)
@@ -63,7 +58,7 @@ class LaggedSystem:
             parents, found["val_matrix"][:, self.target].T, found["p_matrix"][:, self.target].T
         )
 
-    def pc_stable(self, pc_alpha: float, progress: Progress) -> Discovery:
+    def pc_stable(self, pc_alpha: float, progress: Progress, own_past: bool = True) -> Discovery:
         """PC-stable for the target alone. A value is that of the link's least convincing test.
 
         tigramite's PC-stable skips lag 0, so it is shown the target as an extra variable that
@@ -73,10 +68,10 @@ class LaggedSystem:
         column = {
             (i, lag - 1): self.column[i, lag] for i, lag in self.candidates if (i, lag) != now
         }
-        sources = list(column)
+        sources = [node for node in column if own_past or node[0] != self.target]
         column[self.count, 0] = self.column[now]
-        search = _Search(
-            self.count + 1, FastParCorr(self.tester, column, sources, lambda _: progress.update(0))
+        search = FastPCMCI(
+            self.count + 1, FastParCorr(self.tester, column, lambda _: progress.update(0))
         )
         parents = search.run_pc_stable(
             link_assumptions=self._links_into(self.count, self.count + 1, sources),
@@ -95,14 +90,3 @@ class LaggedSystem:
         links: dict[int, dict[Node, str]] = {variable: {} for variable in range(count)}
         links[target] = {source: "-?>" for source in sources if source != (target, 0)}
         return links
-
-
-class _Search(PCMCI):
-    def __init__(self, count: int, test: FastParCorr) -> None:
-        super().__init__(SimpleNamespace(N=count, T={}, var_names=list(range(count))), test)
-
-    def _iter_conditions(
-        self, parent: Node, conds_dim: int, all_parents: list[Node]
-    ) -> Iterator[list[Node]]:
-        """Only the first set is ever tried, so the whole list need not be copied for every test."""
-        yield [node for node in all_parents[: conds_dim + 1] if node != parent][:conds_dim]

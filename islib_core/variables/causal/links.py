@@ -8,6 +8,7 @@ from islib_core.variables.causal.discovery import Discovery, LaggedSystem
 from islib_core.variables.problem import Problem
 
 _MOST_LINKS = 60
+_MOST_SPREAD = 5
 _UPSTREAM_OF_EACH = 2
 
 
@@ -41,13 +42,38 @@ def direct_links(system: LaggedSystem, found: Discovery, level: float) -> Ints:
     links = list(dict.fromkeys([*parents, *significant.tolist()]))
     links = system.tester.independent(links)
     while links:
-        p_values = system.tester.p_values_given_the_rest(links, system.target)
+        _, p_values = system.tester.test_given_the_rest(links, system.target)
         # A link that MCI did not confirm was picked from all candidates, so chance had many tries.
         allowed = np.where(np.isin(links, significant), level, level / strength.size)
         if (p_values <= allowed).all():
             break
         del links[np.where(p_values > allowed, p_values, -1).argmax()]
     return np.array(links, dtype=np.intp)
+
+
+def spread_links(system: LaggedSystem, direct: Ints, level: float) -> Ints:
+    """The clearest lag of each further tag whose lags are linked to the target only jointly.
+
+    A slow effect is spread over many lags, of which none need be significant alone.
+    """
+    given, found = direct.tolist(), []
+    lags_of = {
+        variable: [system.column[variable, -lag] for lag in range(1, system.max_lag + 1)]
+        for variable in range(system.target)
+        if variable not in direct % system.count
+    }
+    while lags_of and len(found) < _MOST_SPREAD:
+        p_values = {
+            variable: system.tester.joint_p_value(lags, system.target, given)
+            for variable, lags in lags_of.items()
+        }
+        best = min(p_values, key=p_values.__getitem__)
+        if p_values[best] > level / system.target:
+            break
+        lags = lags_of.pop(best)
+        found.append(lags[system.tester.test_each(lags, system.target, given)[1].argmin()])
+        given += lags
+    return np.array(found, dtype=np.intp)
 
 
 def link_table(

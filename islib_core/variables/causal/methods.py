@@ -1,16 +1,16 @@
 """The three causal methods: find the target's direct links, then turn them into model inputs."""
 
-from dataclasses import replace
-
 import numpy as np
+import pandas as pd
 
 from islib_core.numerics.arrays import Ints
+from islib_core.numerics.ridge import validate_ridge
 from islib_core.progress import Progress
 from islib_core.variables.causal.discovery import Discovery, LaggedSystem
-from islib_core.variables.causal.links import direct_links, link_table, system_of
+from islib_core.variables.causal.links import direct_links, link_table, spread_links, system_of
 from islib_core.variables.causal.nonlinear import information_links
 from islib_core.variables.problem import Problem, Ranked
-from islib_core.variables.wrappers import Lasso, grow
+from islib_core.variables.wrappers import WORTHWHILE, Lasso, grow
 
 
 def pcmci(problem: Problem, progress: Progress) -> Ranked:
@@ -32,15 +32,17 @@ def pcmci_cmi(problem: Problem, progress: Progress) -> Ranked:
     linear = system.pcmci(problem.settings.pc_alpha, progress.part(0, 0.2))
     straight = direct_links(system, linear, problem.settings.significance)
     found, direct = information_links(problem, system, linear, straight, progress.part(0.2, 0.95))
-    ranked = _ranked(problem, system, found, direct, progress.part(0.95, 1))
     # A straight line cannot say whether a curved link is useful, so all of them lead.
-    links = _by_score(ranked, _input_numbers(system, direct))
-    assert ranked.leading is not None
-    return replace(ranked, leading=np.r_[links, ranked.leading[~np.isin(ranked.leading, links)]])
+    return _ranked(problem, system, found, direct, progress.part(0.95, 1), all_lead=True)
 
 
 def _ranked(
-    problem: Problem, system: LaggedSystem, found: Discovery, direct: Ints, progress: Progress
+    problem: Problem,
+    system: LaggedSystem,
+    found: Discovery,
+    direct: Ints,
+    progress: Progress,
+    all_lead: bool = False,
 ) -> Ranked:
     """The direct links that help to predict unseen blocks, then other lags of their tags.
 
@@ -48,24 +50,65 @@ def _ranked(
     a failing sensor. Longer lags of the drivers carry the same memory, so they stand in for it.
     """
     scores = np.abs(found.values[:, :-1]).ravel()
-    ranked = Ranked(scores, links=link_table(problem, system, found, direct))
-    numbers = np.arange(len(scores))
-    is_direct = np.isin(numbers, _input_numbers(system, direct))
-    of_a_driver = np.isin(numbers % len(problem.tags), numbers[is_direct] % len(problem.tags))
+    numbers = _input_numbers(system, direct)
+    numbers = numbers[np.argsort(-scores[numbers], kind="stable")]
+    linked = np.r_[direct, spread_links(system, direct, problem.settings.significance)]
+    useful = np.r_[
+        _useful(problem, numbers, progress.part(0, 0.7)),
+        _stand_ins(problem, system, linked, progress.part(0.7, 1)),
+    ]
+    tags = numbers % len(problem.tags)
+    strongest = np.isin(tags, useful % len(problem.tags)) & ~pd.Index(tags).duplicated()
+    first = numbers[all_lead | strongest | np.isin(numbers, useful)]
+    leading = pd.unique(np.r_[first, _responses(problem, np.r_[first, useful]), numbers])
+    return Ranked(scores, leading, link_table(problem, system, found, linked))
 
-    least_squares = Lasso(problem, penalty=0)
-    useful, _ = grow(least_squares, numbers[:0], is_direct, None, progress.part(0, 0.5))
-    useful, _ = grow(least_squares, useful, of_a_driver, None, progress.part(0.5, 1))
-    drivers = _by_score(ranked, useful[is_direct[useful]])
-    weak = _by_score(ranked, np.setdiff1d(numbers[is_direct], useful))
-    return replace(ranked, leading=np.r_[drivers, useful[~is_direct[useful]], weak])
+
+def _useful(problem: Problem, direct: Ints, progress: Progress) -> Ints:
+    """A few lags of the linked tags, each of which lowers the held-out error."""
+    numbers = np.arange(len(problem.inputs))
+    linked = np.isin(numbers % len(problem.tags), direct % len(problem.tags))
+    fit = Lasso(problem, penalty=0)
+    useful, _ = grow(fit, direct[:0], np.isin(numbers, direct), None, progress.part(0, 0.4))
+    useful, _ = grow(fit, useful, linked, None, progress.part(0.4, 0.9))
+    # An early pick may have been a proxy for later ones.
+    while len(useful) > 1:
+        errors = fit.errors_if_removed(useful, progress.part(0.9, 0.9))
+        if errors.min() > (1 + WORTHWHILE) * fit.error(useful):
+            break
+        useful = np.delete(useful, errors.argmin())
+    return useful
+
+
+def _stand_ins(problem: Problem, system: LaggedSystem, linked: Ints, progress: Progress) -> Ints:
+    """The lags of the linked tags that PC-stable keeps when it may not use the target's past."""
+    found = system.pc_stable(problem.settings.pc_alpha, progress, own_past=False)
+    parents = np.array(
+        [system.column[node] for node in found.parents[system.target]], dtype=np.intp
+    )
+    return _input_numbers(system, parents[np.isin(parents % system.count, linked % system.count)])
+
+
+def _responses(problem: Problem, useful: Ints) -> Ints:
+    """Each useful tag from its first useful lag on, by weight in one ridge fit to them all.
+
+    A plant's response is spread over neighbouring lags. Ridge keeps it so, where picking one lag
+    at a time would follow the noise.
+    """
+    if not len(useful):
+        return useful
+    count = len(problem.tags)
+    later = [np.arange(number, len(problem.inputs), count) for number in useful]
+    pool = np.unique(np.concatenate([useful, *later]))
+    gram = problem.correlation[np.ix_(pool, pool)]
+    cross = problem.correlation[pool, -1]
+    blocks = [block.select(np.r_[pool, -1]) for block in problem.block_moments]
+    penalty = validate_ridge(blocks).penalty
+    weights = np.linalg.solve(gram + penalty * np.eye(len(pool)), cross)
+    return pool[np.argsort(-np.abs(weights), kind="stable")]
 
 
 def _input_numbers(system: LaggedSystem, columns: Ints) -> Ints:
     """Columns of the system as inputs of the problem, which leaves out the target's past."""
     lags, variables = np.divmod(columns, system.count)
     return (lags * (system.count - 1) + variables)[variables != system.target]
-
-
-def _by_score(ranked: Ranked, numbers: Ints) -> Ints:
-    return numbers[np.argsort(-ranked.scores[numbers], kind="stable")]
