@@ -1,8 +1,9 @@
 """The read options. Each one left unset is worked out from the file."""
 
 from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from islib_core.settings import Settings
 
@@ -85,3 +86,21 @@ class ReadOptions(Settings):
         title="Usual decimal mark",
         description="Used only for a file whose own numbers do not show their decimal mark.",
     )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name or "utf-8")
+        except (LookupError, UnicodeError):
+            raise ValueError("Name a text encoding, such as utf-8 or cp1252") from None
+        return name
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        try:
+            ZoneInfo(name or "UTC")
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError("Name a time zone, such as Europe/Madrid or UTC") from None
+        return name

@@ -1,0 +1,134 @@
+"""An opened table: its header is understood, and its rows can be parsed block by block."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import polars as pl
+
+from islib_core.data.reading.blocks import Block, parse_block
+from islib_core.data.reading.delimited import Grid
+from islib_core.data.reading.fields import Fields, UnclosedQuote, split
+from islib_core.data.reading.header import Outline, find_outline
+from islib_core.data.reading.limits import MAX_TAGS, refuse_past
+from islib_core.data.reading.names import Header, read_header
+from islib_core.data.reading.numbers import POINT, assumed_decimal, shown_decimal
+from islib_core.data.reading.record import Record
+from islib_core.data.reading.spelling import Kind
+from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
+
+BLOCK_BYTES = 1 << 22
+_BYTES_PER_COLUMN = 1 << 13
+
+
+@dataclass(frozen=True)
+class Body:
+    """What is known of a table before its rows are read.
+
+    Attributes:
+        cells: About how many cells the table has.
+        labels: The columns that the file itself declares to be text.
+    """
+
+    record: Record
+    outline: Outline
+    header: Header
+    time_columns: list[TimeColumn]
+    cells: int
+    blocks: Callable[[], Iterator[Block]]
+    labels: frozenset[int] = frozenset()
+
+    @property
+    def first_line(self) -> int:
+        return len(self.outline.above) + 1
+
+
+def open_grid(grid: Grid, record: Record) -> Body:
+    refuse_past(3 * MAX_TAGS, max(map(len, grid.head)), record.name, "columns")
+    outline = find_outline(grid.head, record)
+    header = read_header(outline, grid.separator, record)
+    time_columns = find_time_columns(outline, header.names, record)
+    width, skip = len(header.names), len(outline.above)
+    size = min(max(BLOCK_BYTES, width * _BYTES_PER_COLUMN), 8 * BLOCK_BYTES)
+
+    def fields(data: bytes) -> Fields:
+        try:
+            return split(data, grid.separator, width)
+        except UnclosedQuote as error:
+            raise record.error(
+                f"has a quote that is never closed, in the row that starts {str(error)[:60]!r}. "
+                "Remove the quote or close it."
+            ) from None
+
+    texts = {at for column in time_columns if column.form == "text" for at in column.positions}
+    numeric = [
+        at for at in outline.positions(Kind.NUMBER, Kind.TEXT, Kind.EMPTY) if at not in texts
+    ]
+    decimal = record.options.decimal or _decimal(
+        outline,
+        numeric,
+        grid.separator,
+        map(fields, filter(_has_marks, grid.blocks(skip, size))),
+        record,
+    )
+    record.decide(decimal=decimal)
+    wordy = outline.positions(Kind.TEXT)
+
+    def parse(data: bytes) -> Block:
+        return parse_block(fields(data), decimal, time_columns, wordy)
+
+    row_bytes = sum(len(cell) + 1 for row in outline.sample for cell in row) / len(outline.sample)
+    cells = int(grid.size / max(row_bytes, width) * width)
+    return Body(
+        record, outline, header, time_columns, cells, lambda: _ahead(parse, grid.blocks(skip, size))
+    )
+
+
+def _has_marks(data: bytes) -> bool:
+    return b"," in data or b"." in data
+
+
+def _decimal(
+    outline: Outline, numeric: list[int], separator: str, blocks: Iterator[Fields], record: Record
+) -> str:
+    """The decimal mark, from the first numbers in the file that prove it."""
+    columns = [outline.cells(at) for at in numeric]
+    shown = shown_decimal(chain.from_iterable(columns))
+    if not shown and separator == "," and not any("," in "".join(cells) for cells in columns):
+        return POINT
+    while not shown and (fields := next(blocks, None)) is not None:
+        distinct = [fields.column(at).drop_nulls().unique(maintain_order=True) for at in numeric]
+        marked = [cells.filter(cells.str.contains("[.,]")) for cells in distinct]
+        proofs = (
+            cells.filter(~cells.str.contains(r"^-?[1-9]\d{0,2}[.,]\d{3}$")) for cells in marked
+        )
+        shown = shown_decimal(chain.from_iterable(proofs))
+        columns += [
+            [*some[:1], *cells[:200]]
+            for some, cells in zip(marked, distinct, strict=True)
+            if len(some)
+        ]
+    decimal = shown or assumed_decimal(columns, separator, record)
+    record.remember(decimal=decimal)
+    if shown and shown != POINT:
+        record.note("Numbers have a decimal comma.")
+    return decimal
+
+
+def _ahead(parse: Callable[[bytes], Block], blocks: Iterator[bytes]) -> Iterator[Block]:
+    """Parse in order on every core, holding only a few blocks at a time."""
+    first = list(islice(blocks, 2))
+    if len(first) < 2:
+        yield from map(parse, first)
+        return
+    threads = min(pl.thread_pool_size(), 8)
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Block]] = deque()
+        for data in chain(first, blocks):
+            running.append(pool.submit(parse, data))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,126 @@
+"""Finding every cell in a block of lines, and making the lines equally long."""
+
+import csv
+import io
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from islib_core.numerics.arrays import Ints
+
+_NEWLINE, _QUOTE = ord("\n"), ord('"')
+
+
+class UnclosedQuote(Exception):
+    """Carries the line on which the quote opens."""
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Lines of `width` cells each. `ends` has the position of the separator after every cell.
+
+    Attributes:
+        short: Rows that were padded with empty cells.
+        long: Rows that were emptied, because they had too many cells to tell which is which.
+    """
+
+    data: bytes
+    separator: str
+    width: int
+    ends: Ints
+    short: list[int] = field(default_factory=list)
+    long: list[int] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.ends) // self.width
+
+    def filled(self, cells: Ints) -> Ints:
+        """Those of these cells, counted along the lines, that are not empty."""
+        return cells[self.ends[cells] - np.where(cells, self.ends[cells - 1], -1) > 1]
+
+    def text(self, cells: Ints) -> pa.Array:
+        """The text of these cells, which are in file order, still in its quotes."""
+        starts = np.where(cells, self.ends[cells - 1] + 1, 0)
+        offsets = np.append(np.column_stack([starts, self.ends[cells]]), len(self.data))
+        spans = pa.LargeStringArray.from_buffers(
+            2 * len(cells), pa.py_buffer(offsets), pa.py_buffer(self.data)
+        )
+        return spans.take(np.arange(0, 2 * len(cells), 2))
+
+    def column(self, position: int) -> pl.Series:
+        """One column's cells as clean text."""
+        return self.cleaned(pl.Series(self.text(np.arange(position, len(self.ends), self.width))))
+
+    def cleaned(self, text: pl.Series) -> pl.Series:
+        """Cells without their quotes and outer spaces, and missing where nothing is left."""
+        cell = pl.first().str.strip_chars()
+        if b'"' in self.data:
+            inner = cell.str.strip_prefix('"').str.strip_suffix('"')
+            inner = inner.str.replace_all('""', '"', literal=True).str.strip_chars()
+            cell = pl.when(cell.str.starts_with('"')).then(inner).otherwise(cell)
+        return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+
+
+def split(data: bytes, separator: str, width: int) -> Fields:
+    ends = _cell_ends(data, separator)
+    if ends is None:
+        return split(_requoted(data, separator), separator, width)
+    raw = np.frombuffer(data, np.uint8)
+    last_cells = np.flatnonzero(raw[ends] == _NEWLINE)
+    widths = np.diff(last_cells, prepend=-1)
+    if (widths == width).all():
+        return Fields(data, separator, width, ends)
+    mark = separator.encode()
+    pieces, short, long, done = [], [], [], 0
+    for row in np.flatnonzero(widths != width).tolist():
+        first = last_cells[row] - widths[row] + 1
+        start, end = ends[first - 1] + 1 if first else 0, ends[last_cells[row]]
+        if widths[row] < width:
+            line = data[start:end] + mark * (width - widths[row])
+            short.append(row)
+        elif data[ends[first + width - 1] : end].strip(mark + b' "'):
+            line = mark * (width - 1)
+            long.append(row)
+        else:
+            line = data[start : ends[first + width - 1]]
+        pieces += [data[done:start], line]
+        done = end
+    even = split(b"".join([*pieces, data[done:]]), separator, width)
+    return Fields(even.data, separator, width, even.ends, short, long)
+
+
+def _cell_ends(data: bytes, separator: str) -> Ints | None:
+    """Where cells end, or None if a quote stands where it neither opens nor closes a cell."""
+    raw = np.frombuffer(data, np.uint8)
+    is_end = raw == ord(separator)
+    is_end |= raw == _NEWLINE
+    if b'"' not in data:
+        return np.flatnonzero(is_end)
+    is_quote = raw == _QUOTE
+    marks = np.flatnonzero(is_end | is_quote)
+    quoted = is_quote[marks]
+    quotes = marks[quoted]
+    beside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    if len(quotes) % 2 or not (is_end[beside] | is_quote[beside]).all():
+        return None
+    return marks[~(quoted | np.logical_xor.accumulate(quoted))]
+
+
+def _requoted(data: bytes, separator: str) -> bytes:
+    """The same rows with their quotes in order, for cells such as `6" pipe`."""
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
+    lines = io.StringIO(data.decode()).readlines()
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    done = 0
+    try:
+        for row in rows:
+            if any(separator in cell and "\n" in cell for cell in row):
+                raise UnclosedQuote(lines[done].strip())
+            writer.writerow(row)
+            done = rows.line_num
+    except csv.Error as error:
+        raise UnclosedQuote(lines[done].strip()) from error
+    return out.getvalue().encode()

@@ -1,0 +1,157 @@
+"""Quality columns: recognising them, and turning readings that are not good into bad states."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from islib_core.data.reading.columns import Column
+from islib_core.data.reading.record import Record, count
+from islib_core.errors import listed
+
+_NAME = re.compile(
+    r"(?P<stem>.*?)[\W_]*(?P<kind>quality[ _]?detail|opc[ _]?quality|(?:data[ _]?)?quality(?:[ _]?(?:code|flag))?|"
+    r"qualität|qualidade|calidad|qualité|q?status(?:[ _]?code)?|validity|valid|confidence|questionable|"
+    r"(?<=[\W_])(?:q|qual|conf))\W?",
+    re.IGNORECASE,
+)
+_VALUE_ENDING = re.compile(r"[\W_]*(?:value|val|pv|v)\W?$", re.IGNORECASE)
+_GOOD = re.compile(r"(?:good|ok\b|valid|normal|gut|bo[am]\b|buen[oa]|bon).*", re.IGNORECASE)
+_BAD = re.compile(
+    r"(?:bad|uncertain|questionable|suspect|invalid|stale|error|fail).*|[a-z]", re.IGNORECASE
+)
+_OPC_GOOD = range(192, 220)
+_WONDERWARE_INITIAL = "133"
+
+
+def quality_kind(name: str) -> str | None:
+    """Such as "validity" for a column whose name ends that way."""
+    found = _NAME.fullmatch(name)
+    return re.sub(r"[ _]", "", found["kind"].lower()) if found else None
+
+
+def owners(names: dict[int, str], columns: dict[int, Column]) -> dict[int, list[int]]:
+    """In a wide table, each quality column with the columns that it speaks for.
+
+    `Pump status` or a laboratory's `Quality` is a tag, so the values must look like quality too.
+    """
+    named = {at: found for at, name in names.items() if (found := _NAME.fullmatch(name))}
+    if not named:
+        return {}
+    values = [at for at in names if at not in named]
+    stems = {stem: at for at in values for stem in (_VALUE_ENDING.sub("", names[at]), names[at])}
+    bare = Counter(found["kind"].lower() for found in named.values() if not found["stem"])
+    owned = {}
+    for at, found in named.items():
+        stem, kind = found["stem"], str(quality_kind(names[at]))
+        if stem and stem in stems:
+            owner = [stems[stem]]
+        elif stem:
+            continue
+        elif bare[found["kind"].lower()] > 1 or len(values) == 1:
+            owner = [each for each in values if each < at][-1:]
+        else:
+            owner = values
+        if owner and _looks_like_quality(
+            columns[at], kind, beside_one=len(owner) == 1, bare=not stem
+        ):
+            owned[at] = owner
+    return owned
+
+
+def _looks_like_quality(column: Column, kind: str, beside_one: bool, bare: bool) -> bool:
+    if (column.numbers % 1 > 0).any():
+        return False
+    seen = list(column.text().categories)
+    codes = [int(code) for code in seen if code.lstrip("-").isdecimal()]
+    if any(code in _OPC_GOOD for code in codes):
+        return len(codes) <= 12
+    if not beside_one:
+        return False
+    if kind in ("confidence", "conf"):
+        return all(-1 <= code <= 100 for code in codes)
+    if codes:
+        return len(codes) <= 12 and (kind != "status" or (bare and 0 in codes and 1 not in codes))
+    return (
+        kind != "status"
+        or not seen
+        or any(_GOOD.match(word) or _BAD.fullmatch(word) for word in seen)
+    )
+
+
+def apply_quality(
+    columns: dict[int, Column], names: dict[int, str], owned: dict[int, list[int]], record: Record
+) -> dict[int, Column]:
+    """The other columns, with each reading that is not good replaced by its quality."""
+    texts = {at: columns[at].text() for at in owned}
+    seen: dict[str, Counter[str]] = {}
+    for at, text in texts.items():
+        counts = np.bincount(text.codes + 1, minlength=len(text.categories) + 1)
+        seen.setdefault(str(quality_kind(names[at])), Counter()).update(
+            {word: n for word, n in zip(["", *text.categories], counts.tolist(), strict=True) if n}
+        )
+    good = {
+        kind: _good_codes(kind, counts, len(seen) == 1, record) for kind, counts in seen.items()
+    }
+    kept = {at: column for at, column in columns.items() if at not in owned}
+    masked = 0
+    for at, text in texts.items():
+        words = ["", *text.categories]
+        bad = np.array([word not in good[str(quality_kind(names[at]))] for word in words])[
+            text.codes + 1
+        ]
+        states = [
+            "",
+            *(
+                word if _BAD.fullmatch(word) and len(word) > 1 else f"Quality {word}"
+                for word in words[1:]
+            ),
+        ]
+        for owner in owned[at]:
+            rows = np.flatnonzero(bad & kept[owner].filled)
+            masked += len(rows)
+            quality = Column(np.full(len(rows), np.nan), text.codes[rows].astype(int) + 1, states)
+            kept[owner] = replace(
+                kept[owner].overwritten(rows, quality),
+                is_tag=not np.isnan(kept[owner].numbers).all() or None,
+            )
+    if owned:
+        record.decide(use_quality=True)
+        record.note(
+            f"{listed(dict.fromkeys(names[at] for at in owned), 3)} gave the quality of readings: "
+            f"{count(masked, 'reading')} that {'was' if masked == 1 else 'were'} not good became missing."
+        )
+    return kept
+
+
+def _good_codes(kind: str, seen: Counter[str], alone: bool, record: Record) -> set[str]:
+    """The cells that mean good. A blank always does."""
+    if record.options.good_quality is not None:
+        given = {code.strip().casefold() for code in record.options.good_quality.split(",")}
+        return {word for word in seen if word.casefold() in given} | {""}
+    codes = {word: int(word) for word in seen if word.lstrip("-").isdecimal()}
+    words = [word for word in seen if word and word not in codes]
+    true = "false" if kind == "questionable" else "true"
+    good = {word for word in words if _GOOD.match(word) or word.casefold() == true}
+    if kind in ("confidence", "conf"):
+        good |= {word for word, code in codes.items() if code > 0}
+    elif kind in ("validity", "valid"):
+        good.add("1")
+    elif kind in ("qualitydetail", "opcquality") or any(
+        code in _OPC_GOOD for code in codes.values()
+    ):
+        good |= {word for word, code in codes.items() if code in _OPC_GOOD}
+    elif "0" in codes and (not alone or "1" not in codes or "qualit" not in kind):
+        good |= {"0", _WONDERWARE_INITIAL}
+    elif not good and (unknown := [word for word in seen if not _BAD.fullmatch(word)]):
+        commonest = max(unknown, key=seen.__getitem__)
+        good.add(commonest)
+        if commonest:
+            record.decide(good_quality=commonest)
+            record.remember(good_quality=commonest)
+            record.note(
+                f"The commonest quality, '{commonest}', was taken to mean good. If it does not, "
+                "set the good quality codes."
+            )
+    return good | {""}

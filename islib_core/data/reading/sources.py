@@ -1,0 +1,136 @@
+"""Finding the files to read, inside gzip and zip too, and telling their kind by their content."""
+
+import gzip
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+from islib_core.data.reading.limits import MAX_FILES, SUFFIXES, refuse_past
+from islib_core.errors import ReadError
+
+FilePath = str | os.PathLike[str]
+
+_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_ABOUT = re.compile(r"readme|licen[cs]e|\.|~\$", re.IGNORECASE)
+_PROBE_BYTES = 1 << 22
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One table's bytes. `size` is their number once unpacked, estimated for gzip."""
+
+    name: str
+    size: int
+    opener: Callable[[ExitStack], IO[bytes]]
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with ExitStack() as stack:
+                yield self.opener(stack)
+        except _DAMAGE as error:
+            reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+            raise ReadError(f"'{self.name}' cannot be read: {reason}.") from error
+
+    @property
+    def signature(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(4)
+
+    @property
+    def kind(self) -> str:
+        return {_ZIP: "workbook", _OLD_EXCEL: "workbook", _PARQUET: "parquet"}.get(
+            self.signature, "text"
+        )
+
+
+def find_sources(path_or_paths: FilePath | Sequence[FilePath]) -> list[Source]:
+    """Every table in these files."""
+    paths = path_or_paths if isinstance(path_or_paths, list | tuple) else _as_list(path_or_paths)
+    if not paths:
+        raise ReadError("No file was given. Name at least one.")
+    return [source for path in paths for source in _unpacked(_file(path))]
+
+
+def _as_list(given: object) -> list[object]:
+    return list(given) if isinstance(given, Iterator) else [given]
+
+
+def _file(given: object) -> Source:
+    if not isinstance(given, str | os.PathLike):
+        raise ReadError(f"Expected the path of a file, not {type(given).__name__}.")
+    path = Path(given)
+    try:
+        if not path.is_file():
+            found = "is a folder. Name the files in it" if path.is_dir() else "does not exist"
+            raise ReadError(
+                f"'{path}' {found if path.is_dir() or not path.exists() else 'is not a file'}."
+            )
+        return Source(
+            path.name, path.stat().st_size, lambda own: own.enter_context(path.open("rb"))
+        )
+    except OSError as error:
+        raise ReadError(f"'{path.name}' cannot be read: {error.strerror}.") from error
+
+
+def _unpacked(source: Source, depth: int = 0) -> list[Source]:
+    signature = source.signature
+    if signature.startswith(_GZIP):
+        inner = [_gunzipped(source)]
+    elif signature == _ZIP:
+        inner = _members(source)
+    else:
+        return [source]
+    if inner == [source]:
+        return inner
+    if depth == 2:
+        raise ReadError(f"'{source.name}' is packed too many times over. Unpack it first.")
+    return [each for member in inner for each in _unpacked(member, depth + 1)]
+
+
+def _gunzipped(packed: Source) -> Source:
+    def opener(stack: ExitStack) -> IO[bytes]:
+        return cast(IO[bytes], stack.enter_context(gzip.open(packed.opener(stack))))
+
+    # Gzip states its size only modulo 4 GB, so go by how well the start was packed.
+    with packed.open() as stream:
+        unpacker = zlib.decompressobj(wbits=31)
+        start = stream.read(_PROBE_BYTES // 16)
+        unpacked = len(unpacker.decompress(start, _PROBE_BYTES))
+        used = len(start) - len(unpacker.unconsumed_tail) - len(unpacker.unused_data)
+    return Source(packed.name, packed.size * unpacked // max(used, 1), opener)
+
+
+def _members(packed: Source) -> list[Source]:
+    with packed.open() as stream, zipfile.ZipFile(stream) as archive:
+        entries = archive.infolist()
+    if _WORKBOOK_PARTS & {entry.filename for entry in entries}:
+        return [packed]
+    tables = [entry for entry in entries if _is_table(PurePosixPath(entry.filename))]
+    if not tables:
+        raise ReadError(f"'{packed.name}' holds no CSV, text, Excel or Parquet file.")
+    if any(entry.flag_bits & 1 for entry in tables):
+        raise ReadError(f"'{packed.name}' is protected by a password. Unpack it first.")
+    refuse_past(MAX_FILES, len(tables), packed.name, "files")
+    tables.sort(key=lambda entry: [part.zfill(12) for part in re.split(r"(\d+)", entry.filename)])
+    return [_member(packed, entry) for entry in tables]
+
+
+def _is_table(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in SUFFIXES and not _ABOUT.match(path.name)
+
+
+def _member(packed: Source, entry: zipfile.ZipInfo) -> Source:
+    def opener(stack: ExitStack) -> IO[bytes]:
+        archive = stack.enter_context(zipfile.ZipFile(packed.opener(stack)))
+        return stack.enter_context(archive.open(entry))
+
+    return Source(entry.filename, entry.file_size, opener)
