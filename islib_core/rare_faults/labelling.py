@@ -8,7 +8,7 @@ from islib_core.data.intake import usable_tags
 from islib_core.data.labels import fault_rows
 from islib_core.data.periods import within
 from islib_core.data.table import TagTable
-from islib_core.errors import DataError, SettingsError, did_you_mean
+from islib_core.errors import DataError, SettingsError
 from islib_core.numerics.arrays import Ints, Mask, runs, spread
 from islib_core.rare_faults.settings import ClassifierSettings
 
@@ -41,8 +41,7 @@ class Examples:
         _require_both_classes(fault, settings)
         for tag in settings.excluded_tags:
             if tag not in table.frame.columns:
-                hint = did_you_mean(tag, table.tags)
-                raise DataError(f"There is no tag '{tag}' to leave out. {hint}")
+                table.column(tag)
         tags = usable_tags(table.without([settings.label or "", *settings.excluded_tags]))
         classes = {_MOST_FAULTS: np.flatnonzero(fault), _MOST_NORMAL: np.flatnonzero(~fault)}
         working = np.concatenate([rows[spread(len(rows), most)] for most, rows in classes.items()])

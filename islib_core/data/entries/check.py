@@ -46,6 +46,12 @@ class Accuracy:
         """The share of wrong entries that are flagged; 1 where none is wrong."""
         return 1 - self.missed / max(self.found + self.missed, 1)
 
+    def __str__(self) -> str:
+        return (
+            f"precision {self.precision:.2f} and recall {self.recall:.2f} against the "
+            f"{self.found + self.missed:,} known to be wrong"
+        )
+
 
 @dataclass(frozen=True)
 class EntryReport:
@@ -71,11 +77,11 @@ class EntryReport:
     @property
     def summary(self) -> str:
         count, total = int(self.entries["abnormal"].sum()), len(self.entries)
-        if not count:
-            return f"None of the {total:,} entries looks wrong."
-        finding = f"{count:,} of {total:,} entries look{'s' if count == 1 else ''} wrong"
-        explained = self.entries["slip"].count()
-        return f"{finding}; a typing slip explains {explained:,}." if explained else f"{finding}."
+        counted = f"{count:,}" if count else "None"
+        finding = f"{counted} of {total:,} entries look{'s' if count < 2 else ''} wrong"
+        if explained := self.entries["slip"].count():
+            finding += f", and a typing slip explains {explained:,}"
+        return f"{finding}: {self.accuracy}." if self.accuracy else f"{finding}."
 
 
 def check_entries(
@@ -95,10 +101,10 @@ def examine_entries(data: Data, *, progress: Progress = SILENT, **options: Any) 
     settings = EntrySettings.of(**options)
     table = as_table(data)
     wrong, labelled = fault_rows(table, settings.label) if settings.label else (None, None)
-    table = table.without([settings.label] if settings.label else [])
-    for tag in settings.tags:
-        table.column(tag)
-    table = table.select([*settings.tags, *table.labels]) if settings.tags else table
+    for name in settings.excluded_tags:
+        if name not in table.frame.columns:
+            table.column(name)
+    table = table.without([settings.label or "", *settings.excluded_tags])
     tags = usable_tags(table)
     if settings.method == "fisher":
         report = _by_fisher(table, settings)

@@ -21,8 +21,10 @@ class EntrySettings(Settings):
         description="'relations' learns how the columns follow from each other and flags the cell "
         "that breaks the pattern. 'fisher' is the published score, which sees only gross errors.",
     )
-    tags: tuple[str, ...] = Field(
-        (), title="Columns to check", description="Leave empty to check every numeric column."
+    excluded_tags: tuple[str, ...] = Field(
+        (),
+        title="Columns to leave out",
+        description="They are neither checked nor checked against.",
     )
     label: str | None = Field(
         None,
