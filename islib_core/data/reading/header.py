@@ -105,9 +105,9 @@ def _may_be_data(row: Row, model: Outline) -> bool:
     readings = sum(
         kind_of(cell) is Kind.NUMBER or bool(KNOWN_STATE.fullmatch(cell)) for cell in cells
     )
-    return (
-        (2 * readings >= len(cells) > 0 and not row[0].startswith("#")) or readings == len(cells) > 0
-    )
+    return (2 * readings >= len(cells) > 0 and not row[0].startswith("#")) or readings == len(
+        cells
+    ) > 0
 
 
 def _is_surely_data(row: Row, model: Outline) -> bool:
