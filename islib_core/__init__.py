@@ -26,6 +26,8 @@ _HOMES = {
     "reduce": "workflow.reduction",
     "Recipe": "workflow.recipe",
     "Analysis": "workflow.analysis",
+    "replay": "workflow.replay",
+    "write_table": "reporting.exports",
 }
 __all__ = list(_HOMES)
 

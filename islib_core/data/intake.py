@@ -76,7 +76,7 @@ def _time_order(index: pd.Index) -> Ints | None:
         return None
     if index.hasnans:
         raise DataError(f"{index.isna().sum():,} rows have no time. Drop them or give them one.")
-    return np.argsort(index.values, kind="stable")
+    return np.argsort(index.asi8, kind="stable")
 
 
 def _typed(column: pd.Series) -> pd.api.extensions.ExtensionArray | np.ndarray:

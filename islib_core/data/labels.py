@@ -26,7 +26,7 @@ def fault_rows(table: TagTable, column: str) -> tuple[Mask, Mask]:
     if len(names) > _MOST_CLASSES:
         raise DataError(
             f"'{column}' has {len(names):,} different values, such as {listed(names[:3])}, so it "
-            "is not a label. A label is 0 or 'normal' on normal rows, and names the fault on others."
+            "is not a label. A label is 0 or 'normal' on normal rows, and names any fault."
         )
     labelled = classes.notna().to_numpy()
     normal = names[names.astype(str).str.strip().str.fullmatch(_NORMAL, case=False)]

@@ -25,8 +25,22 @@ class Period(Settings):
     end: Moment = Field(title="To")
     note: str = Field("", title="Note")
 
+    @classmethod
+    def between(cls, one: str | float, other: str | float) -> "Period":
+        """The period between two points on a chart's axis, which may come in either order."""
+        import pandas as pd
+
+        ends = [
+            pd.Timestamp(end).round("ms") if isinstance(end, str) else end for end in (one, other)
+        ]
+        return cls.of(start=min(ends), end=max(ends))
+
+    @property
+    def timed(self) -> bool:
+        return isinstance(self.start, datetime)
+
     def __str__(self) -> str:
-        if isinstance(self.start, datetime):
+        if self.timed:
             return f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M}"
         return f"rows {self.start:.0f} to {self.end:.0f}"
 

@@ -54,7 +54,7 @@ class Sampling:
 
 def _steps(index: pd.Index) -> Floats:
     if isinstance(index, pd.DatetimeIndex):
-        return np.diff(index.values) / np.timedelta64(1, "s")
+        return np.diff(index.asi8) / (np.timedelta64(1, "s") / np.timedelta64(1, index.unit))
     if pd.api.types.is_numeric_dtype(index):
         return np.diff(index.to_numpy(dtype=float))
     return np.ones(max(len(index) - 1, 0))

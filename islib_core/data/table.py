@@ -32,7 +32,8 @@ class TagTable:
     Attributes:
         notes: What the reader decided, a sentence each.
         bad_states: Per tag, how often each text stood in place of a number.
-        read_options: The read options, given or detected, that read such a file again.
+        read_options: How the file was read: every option, given or detected.
+        next_options: The options that read the next export of the same kind.
         breaks: Rows that start a segment although the index does not show it.
         source_rows: Each row's number in its file, as an editor or spreadsheet shows it.
         known_sampling: Kept from a larger table, whose sampling a few rows might not show.
@@ -44,6 +45,7 @@ class TagTable:
     notes: tuple[str, ...] = ()
     bad_states: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     read_options: Mapping[str, Any] = field(default_factory=dict)
+    next_options: Mapping[str, Any] = field(default_factory=dict)
     breaks: Mask | None = None
     source_rows: Ints | None = None
     known_sampling: Sampling | None = None

@@ -1,0 +1,47 @@
+"""Starting the dashboard."""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Context, Exit, Option
+
+import islib_core
+
+
+def dashboard(
+    context: Context,
+    port: Annotated[int | None, Option(min=1, max=65_535, help="By default 8501.")] = None,
+    data_dir: Annotated[
+        Path | None,
+        Option(exists=True, file_okay=False, help="Offer this folder's files without an upload."),
+    ] = None,
+    browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
+    version: Annotated[bool, Option("--version", help="Show the version.")] = False,
+) -> None:
+    """From historian data to a fault monitor or soft sensor.
+
+    Without a command, this starts the dashboard, which only this machine can reach.
+    """
+    if version:
+        print(islib_core.__version__)
+        raise Exit
+    if context.invoked_subcommand:
+        return
+    if data_dir:
+        from islib_core.workflow.data_folder import VARIABLE
+
+        os.environ[VARIABLE] = str(data_dir.resolve())
+    flags = [f"--server.port={port}"] if port else []
+    flags += [] if browser else ["--server.headless=true"]
+    sys.argv = ["streamlit", "run", str(_app_script()), *flags]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def _app_script() -> Path:
+    """The checkout's own `app.py` where there is one; a wheel carries a copy."""
+    package = Path(islib_core.__file__).parent
+    packed = package / "_app" / "app.py"
+    return packed if packed.exists() else package.parent / "app.py"

@@ -1,0 +1,1 @@
+"""What the pages share. Like them, it shows results and computes none."""
