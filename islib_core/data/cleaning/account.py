@@ -49,18 +49,6 @@ def tag_account(
     return pd.DataFrame(records, index=pd.Index(list(findings), name="tag"))
 
 
-def stretches(flags: Sequence[Flag], index: pd.Index) -> pd.DataFrame:
-    columns = ["from", "to", "cells", "reason", "why"]
-    parts = []
-    for flag in flags:
-        ends = index[flag.starts], index[flag.stops - 1]
-        values = (*ends, flag.stops - flag.starts, flag.reason.value, flag.why)
-        parts.append(pd.DataFrame(dict(zip(columns, values, strict=True)), flag.starts))
-    if not parts:
-        return pd.DataFrame(columns=columns)
-    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
-
-
 def summary(changes: Changes, tags: int, left_out: int, dropped: pd.Series) -> str:
     counts = _counts([flag for flags in changes.values() for flag in flags])
     cells = [counted(counts[reason], noun) for reason, noun in _CELLS.items() if counts[reason]]

@@ -59,10 +59,6 @@ class Cleaned:
         """The input rows behind some rows of `table`."""
         return np.append(rows, False)[self.home]
 
-    def stretches(self, tag: str, index: pd.Index) -> pd.DataFrame:
-        """Every stretch of a tag's changed cells with its reason, on the input table's `index`."""
-        return account.stretches(self.changes.get(tag, ()), index)
-
 
 def clean(
     data: Data, target: str | None = None, *, progress: Progress = SILENT, **options: Any

@@ -6,9 +6,10 @@ import numpy as np
 
 from islib_core.data.cleaning import rows
 from islib_core.data.cleaning.filters import fill_gaps
+from islib_core.data.cleaning.laboratory import lone_results
 from islib_core.data.cleaning.settings import CleanSettings
 from islib_core.data.health.findings import Finding
-from islib_core.data.health.flags import Flag, blanked
+from islib_core.data.health.flags import Flag, blanked, skipping
 from islib_core.data.health.outliers import Outliers, find_outliers
 from islib_core.data.health.reasons import Reason
 from islib_core.data.table import TagTable
@@ -51,6 +52,8 @@ class Removal:
 
     def _drop_dead_rows(self) -> None:
         """Rows that no tag can use go first, so that an outage is not held against the tags."""
+        if not self.settings.drop_dead_rows:
+            return
         source = self.source
         varying = {tag: self.changes[tag] for tag in source.varying_tags if tag in self.changes}
         measured = [flags for tag, flags in varying.items() if not self.findings[tag].discrete]
@@ -109,13 +112,21 @@ class Removal:
 
     def _filled(self, table: TagTable) -> TagTable:
         positions = np.flatnonzero(self.drops.kept)
+        # A laboratory result's own row is no gap in the inputs; it is about to join their rows.
+        lone = (
+            lone_results(table, self.target)
+            if self.target and self.findings[self.target].slow
+            else None
+        )
         filled = {}
         for tag in table.tags:
             finding, values = self.findings[tag], table.column(tag)
             if tag == self.target or finding.slow or finding.discrete:
                 continue
             if self.settings.applies(tag, Reason.FILLED):
-                filled[tag] = fill_gaps(values, table.history, self.settings.fill_rows)
+                filled[tag] = skipping(
+                    fill_gaps(values, table.history, self.settings.fill_rows), lone
+                )
                 cells = np.isnan(values) & ~np.isnan(filled[tag])
                 if cells.any():
                     flag = Flag.of(Reason.FILLED, "a line across a short gap", cells)

@@ -69,6 +69,11 @@ class CleanSettings(Settings):
         title="Treat spikes as missing",
         description="Up to three readings that leap far from their neighbours and come back.",
     )
+    drop_dead_rows: bool = Field(
+        True,
+        title="Drop rows that no tag can use",
+        description="Rows without a good reading, and rows in which most tags are frozen at once.",
+    )
     frozen_rows: int = Field(
         20,
         ge=3,
@@ -175,3 +180,9 @@ class CleanSettings(Settings):
         }
         undone = any(undo.tag == tag and undo.reason == reason for undo in self.undone)
         return switches.get(reason, True) and not undone
+
+    def toggled(self, tag: str, reason: Reason) -> tuple[Undo, ...]:
+        """`undone` with this change added, or taken out if it is there."""
+        undo = Undo(tag=tag, reason=reason)
+        others = tuple(each for each in self.undone if each != undo)
+        return others if undo in self.undone else (*others, undo)

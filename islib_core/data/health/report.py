@@ -1,6 +1,6 @@
 """The health of every tag, for an engineer to read."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,6 +53,13 @@ class Health:
 
     def __repr__(self) -> str:
         return f"<Health: {self.summary}>"
+
+    def spares(self, target: str | None, gone: Collection[str] = ()) -> list[str]:
+        """All but the healthiest input of each group of duplicates, of those not already `gone`."""
+        groups = [
+            [tag for tag in group if tag != target and tag not in gone] for group in self.duplicates
+        ]
+        return [tag for group in groups for tag in sorted(group, key=self.trouble.get)[1:]]
 
 
 def assess(

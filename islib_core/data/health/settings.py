@@ -39,3 +39,7 @@ class OutlierSettings(Settings):
         description="For regression: the interval of a residual that must miss zero. At 0.95, "
         "one sound reading in twenty is marked.",
     )
+
+    def __str__(self) -> str:
+        limit = f"{self.confidence * 100:g}%" if self.test == "regression" else f"{self.sigmas:g}σ"
+        return f"{OUTLIER_TESTS[self.test]} at {limit}"

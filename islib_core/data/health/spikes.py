@@ -24,7 +24,7 @@ def find_spikes(values: Floats, starts: Mask, sigmas: float = SPIKE_SIGMAS) -> M
 
     "Far" is `sigmas` times the tag's own noise, well beyond what its neighbours do, and a visible
     part of its range. Where leaps of every size are the tag's nature, as in an emissions analyser,
-    a spike must also lie a whole range outside its range. Neighbours end at `starts` of segments
+    a spike must also lie far outside its whole range. Neighbours end at `starts` of segments
     and at more than three missing cells.
     """
     present = ~np.isnan(values)
@@ -56,16 +56,13 @@ def _spikes(values: Floats, starts: Mask, sigmas: float) -> Mask:
     near_misses = np.count_nonzero((size > _NEAR_MISS * threshold) & ~far)
     lasting = jumps[~(spikes[jumps] | spikes[jumps + 1] | starts[jumps + 1])]
     rare = len(values) / 1000
-    restless = (
-        near_misses > max(far.sum() / 2, rare / 5)
-        or np.count_nonzero(np.abs(steps[lasting]) > threshold) > max(_REGIME_CHANGES, rare)
-        or far.sum() > _MOST_SPIKES * len(values)
-    )
+    peaky = near_misses > max(far.sum() / 2, rare / 5) or far.sum() > _MOST_SPIKES * len(values)
+    jumpy = np.count_nonzero(np.abs(steps[lasting]) > threshold) > max(_REGIME_CHANGES, rare)
     trusted = values[~spikes]
     low, high = trusted.min(), trusted.max()
     far &= size > _LEAST_SHARE_OF_RANGE * (high - low)
-    if restless:
-        far &= np.maximum(low - values[rows], values[rows] - high) > high - low
+    if peaky or jumpy:
+        far &= _out_of_reach(values[rows], low, high, ranges=3 if peaky else 1)
     spikes[rows] = far
     return spikes
 
@@ -76,6 +73,16 @@ def _noise(values: Floats) -> float:
     moves = np.abs(around[:, _REACH] - np.sort(around, axis=1)[:, _REACH])
     moves = np.sort(moves[moves > 0])
     return moves[len(moves) * 9 // 10] / _NINE_IN_TEN if len(moves) >= _LEAST_MOVES else 0.0
+
+
+def _out_of_reach(peaks: Floats, low: float, high: float, ranges: int) -> Mask:
+    """Peaks so many ranges outside the range, which grows to take in each peak that is not."""
+    while True:
+        beyond = np.maximum(low - peaks, peaks - high) > ranges * (high - low)
+        grown = peaks[~beyond].min(initial=low), peaks[~beyond].max(initial=high)
+        if grown == (low, high):
+            return beyond
+        low, high = grown
 
 
 def _between_jumps(steps: Floats, jumps: Ints, least: float) -> Ints:
