@@ -50,9 +50,9 @@ class MethodComparison:
         leanest = good["inputs"].idxmin()
         shared = int(self.stability.notna().all(axis=1).sum())
         return (
-            f"{shared} of the {len(self.stability)} tags picked are picked by every method; of those "
-            f"that predict the last period best, {METHODS[leanest].title} needs the fewest inputs "
-            f"({good.loc[leanest, 'inputs']})."
+            f"Every method picks {shared} of the {len(self.stability)} tags that any picks; "
+            f"{METHODS[leanest].title} predicts the last period as well as any, with the fewest "
+            f"inputs ({good.loc[leanest, 'inputs']})."
         )
 
 

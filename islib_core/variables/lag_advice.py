@@ -63,7 +63,7 @@ def suggest_max_lag(data: Data, selection: Selection, *, progress: Progress = SI
     else:
         summary = (
             f"The maximum lag of {settings.max_lag} is long enough: looking back as far as "
-            f"{span(furthest)} gains nothing after {span(best)}."
+            f"{span(furthest)} predicts no better."
         )
     return LagAdvice(best, np.sqrt(curve), summary)
 

@@ -1,19 +1,51 @@
 """Tags that repeat each other, or that repeat the target."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from islib_core.data.health.duplicates import duplicate_groups
+from islib_core.data.intake import Data, as_table, usable_tags
 from islib_core.data.table import Input, TagTable
+from islib_core.errors import listed
 from islib_core.numerics.arrays import Floats, Ints, spread
 from islib_core.numerics.dependence import pairwise_correlation, ranks
+from islib_core.progress import SILENT, Progress
 
 ALIKE = 0.999
 IDENTICAL = 0.9999
 _RANKS_ALIKE = 0.99
 _TELLING_DIFFERENCE = 0.3
 _SAMPLE_ROWS = 3_000
+
+
+@dataclass(frozen=True)
+class Redundancy:
+    """Groups of near-identical tags, each led by the one to keep."""
+
+    groups: tuple[tuple[str, ...], ...]
+
+    @property
+    def spare(self) -> tuple[str, ...]:
+        """The tags that can go without losing anything."""
+        return tuple(tag for group in self.groups for tag in group[1:])
+
+    @property
+    def summary(self) -> str:
+        count = len(self.spare)
+        if not count:
+            return "No tag merely repeats another."
+        return (
+            f"{count} tag{'s repeat' if count > 1 else ' repeats'} another: {listed(self.spare)}."
+        )
+
+
+def find_redundancy(data: Data, *, progress: Progress = SILENT) -> Redundancy:
+    """The tags that say the same thing. It needs no target."""
+    table = as_table(data)
+    progress.update(0, "Comparing tags")
+    return Redundancy(tuple(sensor_groups(table, usable_tags(table))))
 
 
 def sensor_groups(

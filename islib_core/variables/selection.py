@@ -1,5 +1,6 @@
 """Ranking a target's candidate inputs by any of the twelve methods, and taking the best."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,12 +71,22 @@ class Selection:
 
     @property
     def summary(self) -> str:
-        inputs = self.inputs
+        count, (tag, lag) = len(self.inputs), self.inputs[0]
         return (
-            f"{METHODS[self.settings.method].title} selects {len(inputs)} "
-            f"input{'s' * (len(inputs) > 1)} from {len(self.tags)} of {self.ranking['tag'].nunique()} tags, "
-            f"led by '{inputs[0].tag}' {self.delay(inputs[0].lag)}; held-out R² is {self.r2:.2f}."
+            f"{METHODS[self.settings.method].title} selects {count} input{'s' * (count > 1)} from "
+            f"{len(self.tags)} of {self.ranking['tag'].nunique()} tags, led by '{tag}' "
+            f"{self.delay(lag)}; held-out R² is {self.r2:.2f}."
         )
+
+    def shortlist(self, chosen: Collection[Input] | None = None, most: int = 200) -> pd.DataFrame:
+        """The ranking's `chosen` inputs, then the strongest others, with `chosen` and `when`."""
+        ranking, wanted = self.ranking, set(self.inputs if chosen is None else chosen)
+        ticked = [pair in wanted for pair in zip(ranking["tag"], ranking["lag"], strict=True)]
+        ranking = ranking.assign(chosen=ticked)
+        first = ranking["chosen"] | ranking["selected"]
+        others = ranking[~first].nlargest(max(most - first.sum(), 0), "strength")
+        listed = pd.concat([ranking[first], others], ignore_index=True)
+        return listed.assign(when=listed["lag"].map(self.delay))
 
     def delay(self, lag: int) -> str:
         """A lag in words: "10 min earlier"."""

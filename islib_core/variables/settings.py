@@ -23,6 +23,7 @@ MethodName = Literal[
 ]
 METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
 LONGEST_LAG = 240
+MOST_INPUTS = 500
 
 
 class VariableSettings(Settings):
@@ -44,7 +45,7 @@ class VariableSettings(Settings):
     count: int | None = Field(
         None,
         ge=1,
-        le=500,
+        le=MOST_INPUTS,
         title="Number of inputs",
         description="An input is one tag at one lag. Left automatic, the count rule decides.",
     )

@@ -124,7 +124,7 @@ def forward(make: Callable[[Problem], Estimator], problem: Problem, progress: Pr
 def grow(
     estimator: Estimator, start: Ints, allowed: Mask, steps: int | None, progress: Progress
 ) -> tuple[Ints, Floats]:
-    """`start` followed by `steps` of the `allowed` inputs, or by as many as help; and their gains."""
+    """`start` and then `steps` of the `allowed` inputs, or as many as help; and their gains."""
     chosen, errors, helpful = start, [1.0], 0
     allowed = allowed.copy()
     allowed[start] = False

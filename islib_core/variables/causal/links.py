@@ -92,9 +92,13 @@ def link_table(
     ]
     for sink in dict.fromkeys(source for source, *_ in links if source != system.target):
         parents = found.parents.get(sink, [])
-        for node in [node for node in parents if node[0] != sink][:_UPSTREAM_OF_EACH]:
-            given = [system.column[other] for other in parents if other != node]
-            links.append((*node, sink, *system.tester.test(system.column[node], sink, given)))
+        tests = system.tester.test_given_the_rest([system.column[node] for node in parents], sink)
+        upstream = [
+            (*node, sink, value, p_value)
+            for node, value, p_value in zip(parents, *tests, strict=True)
+            if node[0] != sink and p_value <= problem.settings.significance / len(problem.inputs)
+        ]
+        links += sorted(upstream, key=lambda link: -abs(link[3]))[:_UPSTREAM_OF_EACH]
     return pd.DataFrame(
         [(names[source], -lag, names[sink], *test) for source, lag, sink, *test in links],
         columns=["source", "lag", "sink", "strength", "p_value"],

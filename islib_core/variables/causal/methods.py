@@ -52,16 +52,16 @@ def _ranked(
     scores = np.abs(found.values[:, :-1]).ravel()
     numbers = _input_numbers(system, direct)
     numbers = numbers[np.argsort(-scores[numbers], kind="stable")]
-    linked = np.r_[direct, spread_links(system, direct, problem.settings.significance)]
-    useful = np.r_[
-        _useful(problem, numbers, progress.part(0, 0.7)),
-        _stand_ins(problem, system, linked, progress.part(0.7, 1)),
-    ]
-    tags = numbers % len(problem.tags)
-    strongest = np.isin(tags, useful % len(problem.tags)) & ~pd.Index(tags).duplicated()
+    spread = spread_links(system, direct, problem.settings.significance)
+    useful = _useful(problem, numbers, progress.part(0, 0.7))
+
+    count = len(problem.tags)
+    strongest = np.isin(numbers % count, useful % count) & ~pd.Index(numbers % count).duplicated()
     first = numbers[all_lead | strongest | np.isin(numbers, useful)]
-    leading = pd.unique(np.r_[first, _responses(problem, np.r_[first, useful]), numbers])
-    return Ranked(scores, leading, link_table(problem, system, found, linked))
+    linked = np.r_[useful % count, spread % system.count]
+    stand_ins = _stand_ins(problem, system, linked, progress.part(0.7, 1))
+    leading = pd.unique(np.r_[first, _responses(problem, np.r_[first, useful, stand_ins]), numbers])
+    return Ranked(scores, leading, link_table(problem, system, found, np.r_[direct, spread]))
 
 
 def _useful(problem: Problem, direct: Ints, progress: Progress) -> Ints:
@@ -81,12 +81,12 @@ def _useful(problem: Problem, direct: Ints, progress: Progress) -> Ints:
 
 
 def _stand_ins(problem: Problem, system: LaggedSystem, linked: Ints, progress: Progress) -> Ints:
-    """The lags of the linked tags that PC-stable keeps when it may not use the target's past."""
+    """The lags of the `linked` tags that PC-stable keeps when it may not use the target's past."""
     found = system.pc_stable(problem.settings.pc_alpha, progress, own_past=False)
     parents = np.array(
         [system.column[node] for node in found.parents[system.target]], dtype=np.intp
     )
-    return _input_numbers(system, parents[np.isin(parents % system.count, linked % system.count)])
+    return _input_numbers(system, parents[np.isin(parents % system.count, linked)])
 
 
 def _responses(problem: Problem, useful: Ints) -> Ints:
