@@ -45,8 +45,8 @@ def make_lesson(
         )
         if len(points) < 2 * _FEWEST_POINTS:
             raise TooFewPoints(
-                f"Of {settings.points:,} uniform points, only {len(points) // 2} lie nearest to the "
-                "rarer class. Draw more points, or choose another way of balancing."
+                f"Of {settings.points:,} uniform points, only {len(points) // 2} lie nearest to "
+                "the rarer class. Draw more points, or choose another way of balancing."
             )
         return Lesson(points, labels, np.ones(len(points)), np.ones(len(points), dtype=bool))
 

@@ -36,8 +36,8 @@ class Confusion:
 
     def __str__(self) -> str:
         return (
-            f"catches {self.sensitivity:.0%} of the faulty rows and alarms on "
-            f"{1 - self.specificity:.1%} of the normal ones"
+            f"catches {self.sensitivity:.0%} of faulty rows and alarms on "
+            f"{1 - self.specificity:.1%} of normal ones"
         )
 
 

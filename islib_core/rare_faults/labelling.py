@@ -51,8 +51,7 @@ class Examples:
 
 def label_rows(table: TagTable, settings: ClassifierSettings) -> tuple[Mask, Mask]:
     """Which rows are faults by any of the settings' rules, and which have a label at all."""
-    limited = settings.above is not None or settings.below is not None
-    if settings.label is None and (limited or not settings.periods):
+    if not settings.has_rule:
         raise SettingsError(
             "Say which rows are faults: name a label column, a tag with its fault limit, or mark "
             "fault periods."
@@ -60,11 +59,9 @@ def label_rows(table: TagTable, settings: ClassifierSettings) -> tuple[Mask, Mas
     marked = within(settings.periods, table.index)
     if settings.label is None:
         return marked, np.ones(len(table), dtype=bool)
-    if limited:
+    if settings.has_limit:
         values = table.column(settings.label)
-        labelled = ~np.isnan(values)
-        fault = values > (np.inf if settings.above is None else settings.above)
-        fault |= values < (-np.inf if settings.below is None else settings.below)
+        fault, labelled = settings.beyond_limits(values), ~np.isnan(values)
     else:
         fault, labelled = fault_rows(table, settings.label)
     return fault | marked, labelled | marked

@@ -1,11 +1,15 @@
 """Which rows are faults, how a classifier learns them, and where its alarm is set."""
 
-from typing import Literal
+from math import inf
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from islib_core.data.periods import Period
 from islib_core.settings import Settings
+
+if TYPE_CHECKING:
+    from islib_core.numerics.arrays import Floats, Mask
 
 Balance = Literal["class-weights", "near-real", "monte-carlo", "none"]
 BALANCE_NAMES: dict[Balance, str] = {
@@ -89,6 +93,18 @@ class ClassifierSettings(Settings):
     seed: int = Field(0, ge=0, lt=2**32, title="Seed", description="Fixes the random draws.")
 
     @property
+    def has_limit(self) -> bool:
+        return self.above is not None or self.below is not None
+
+    @property
+    def has_rule(self) -> bool:
+        return self.label is not None or (bool(self.periods) and not self.has_limit)
+
+    def beyond_limits(self, values: "Floats") -> "Mask":
+        above = values > (inf if self.above is None else self.above)
+        return above | (values < (-inf if self.below is None else self.below))
+
+    @property
     def rule(self) -> str:
         """The labelling rule, as a clause."""
         sides = {"above": self.above, "below": self.below}
@@ -110,4 +126,10 @@ class AlarmChoice(Settings):
         title="Alarm threshold",
         description="The probability above which a row alarms. Automatic takes the one with the "
         "best sensitivity plus specificity on held-out rows.",
+    )
+    balance: Balance | None = Field(
+        None,
+        title="Set for",
+        description="The balancing that the threshold was set for. It lapses under another, whose "
+        "probabilities are on a different scale.",
     )

@@ -54,8 +54,12 @@ class FaultStudy:
     def finding(self, threshold: float | None = None) -> str:
         """The summary, with the alarm at another threshold."""
         threshold = self.classifier.with_threshold(threshold).threshold
-        rows = "the test period" if self.test else "held-out rows"
-        return f"On {rows} the classifier {(self.test or self.held_out).at(threshold)}."
+        held_out = f"On held-out rows the classifier {self.held_out.at(threshold)}"
+        if self.test is None:
+            return f"{held_out}."
+        test = self.test.at(threshold)
+        shares = f"{test.sensitivity:.0%} and {1 - test.specificity:.1%}"
+        return f"{held_out}; in the test period, {shares}."
 
     @property
     def comparison(self) -> pd.DataFrame:

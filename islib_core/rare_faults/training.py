@@ -16,7 +16,7 @@ def train_classifier(
     progress: Progress = SILENT,
     **options: Any,
 ) -> Classifier:
-    """Learn the faults that the column `label` marks, or the tag `label` `above` or `below` a limit.
+    """Learn the faults that the column `label` marks, or where it is `above` or `below` a limit.
 
     Without `balance`, the way of balancing that does best on held-out real rows is taken.
     `study_faults` returns the evidence as well. Options are those of `ClassifierSettings`.

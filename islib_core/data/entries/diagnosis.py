@@ -52,7 +52,7 @@ def diagnose(
 
 
 def _trials(ledger: Ledger, own: Relation, usual: Relation, rows: Ints) -> pd.DataFrame:
-    """For each row, the expected value, as for an error of any size, and the nearest undone slips."""
+    """Each row's expected value, as for an error of any size, and its nearest undone slips."""
     cells, decimals = ledger.cells(rows), ledger.decimals[own.tag]
     expected = own.expected(cells)
     expected = np.where(np.isnan(expected), usual.expected(cells), expected).round(decimals)

@@ -67,7 +67,7 @@ def plant_slips(
     for row in np.sort(rng.choice(len(frame), round(share * len(frame)), replace=False)):
         true = wrong = 0.0
         while not abs(wrong - true) > 0:
-            tag, slip = tags[rng.integers(len(tags))], SLIPS[rng.integers(len(SLIPS))]
+            tag, slip = tags[int(rng.integers(len(tags)))], SLIPS[rng.integers(len(SLIPS))]
             true = float(frame[tag].iloc[row])
             wrong = _mistyped(true, slip, rng)
         typed.iloc[row, typed.columns.get_loc(tag)] = wrong

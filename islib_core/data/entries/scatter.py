@@ -65,7 +65,8 @@ def tail_stretch(deviations: Floats) -> float:
     """What to divide high deviations by, so that a heavy tail passes the limit only very rarely.
 
     Student's t tells, from the ratio of the 99th to the 90th percentile, how far one right entry in
-    100,000 reaches. The tail is followed outwards from the bulk, so slips beyond a gap do not count.
+    100,000 reaches. The tail is followed outwards from the bulk, so that distant slips
+    do not count.
     """
     ordered = np.sort(deviations)
     reach = _NORMAL_REACH

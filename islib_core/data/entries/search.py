@@ -32,7 +32,7 @@ class Fit:
         stacked = np.zeros((len(matrix) + size, size + 1), order="F")
         stacked[size:, :size], stacked[size:, size] = matrix / norms, response
         np.fill_diagonal(stacked[:size], _RIDGE)
-        triangle = np.linalg.qr(stacked, mode="r")
+        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
         root = np.linalg.inv(triangle[:size, :size]) / norms[:, None]
         return cls(root @ triangle[:size, size], root)
 
@@ -124,7 +124,7 @@ def _best_product(
     new = whole - ((pairs.T @ library).reshape(size, size, -1) ** 2).sum(axis=1)
     usable = (new > 1e-12 * whole) & np.array([[len(term) < _MOST_FACTORS] for term in terms])
     falls = ((matrix * errors[:, None]).T @ library) ** 2 / np.where(usable, new, np.inf)
-    term, factor = np.unravel_index(falls.argmax(), falls.shape)
+    term, factor = divmod(int(falls.argmax()), len(factors))
     fall = falls[term, factor]
     if not _worthwhile(fall, errors @ errors - fall, rows, size + 1, floor):
         return None
@@ -142,7 +142,7 @@ def _pruned(
         errors = response - matrix @ fit.coefficients
         rises = fit.coefficients**2 / (fit.root**2).sum(axis=1)
         weakest = 1 + int(rises[1:].argmin())
-        if _worthwhile(rises[weakest], errors @ errors, len(matrix), len(terms), floor):
+        if _worthwhile(rises[weakest], (errors**2).sum(), len(matrix), len(terms), floor):
             return terms, fit
         terms = terms[:weakest] + terms[weakest + 1 :]
         matrix = np.delete(matrix, weakest, axis=1)

@@ -49,7 +49,7 @@ def confusion_matrix(counts: Confusion) -> go.Figure:
         go.Heatmap(
             x=["Alarm", "No alarm"],
             y=["Fault", "Normal"],
-            # Right answers shade to one colour and wrong ones to another, by their share of a class.
+            # Right answers take one colour and wrong ones another, by their share of a class.
             z=shares * [[1, -1], [-1, 1]],
             zmin=-1,
             zmax=1,
