@@ -105,9 +105,10 @@ class Removal:
             values = blanked(source.column(tag), self.changes[tag])
             return values if kept.all() else values[kept]
 
-        table = source.without([*changed, *self.left_out])
-        table = table if kept.all() else table.take(kept)
-        table = table.with_values(dict(zip(changed, thread_map(remaining, changed), strict=True)))
+        columns = dict(zip(changed, thread_map(remaining, changed), strict=True))
+        if kept.all() and not self.left_out:
+            return source.with_values(columns)
+        table = source.without([*changed, *self.left_out]).take(kept).with_values(columns)
         return table.select(name for name in source.frame.columns if name not in self.left_out)
 
     def _filled(self, table: TagTable) -> TagTable:

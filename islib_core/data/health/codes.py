@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from islib_core.data.health.flags import readings_of
-from islib_core.numerics.arrays import Floats, Mask, spread
+from islib_core.data.health.flags import readings_of, thinned
+from islib_core.numerics.arrays import Floats, Mask
 
 NEVER_A_READING = 1e20
 _ALWAYS_POSSIBLE = 1e9
@@ -18,6 +18,7 @@ _WELL_KNOWN = np.array(
         *(-99, -99.9, -99.99, -999.25, -32_768, -32_767, 32_767, 65_535),
     ]
 )
+_ROUND = np.array([*(10.0 ** np.arange(4, 10)), 8_888, 88_888, 888_888])
 _SAMPLE = 4096
 _LEAST_REPEATS = 3
 _LEAST_LEVELS = 5
@@ -41,10 +42,10 @@ def missing_codes(values: Floats, shared: Collection[float] = ()) -> tuple[float
     Zero is never a code, nor is a round number that a plant could rest at, such as 20 °C or a
     valve's 100%. Codes `shared` by other tags of the table need less evidence.
     """
-    sample = np.sort(_sample(values))
-    if not len(sample):
+    if not (np.fmin.reduce(values, initial=0) < 0 or np.fmax.reduce(values, initial=0) >= 999):
         return ()
-    known = np.concatenate([_WELL_KNOWN, list(shared)])
+    sample = np.sort(_sample(values))
+    known = np.sort(np.concatenate([_WELL_KNOWN, _ROUND, list(shared)]))
     real = sample[~_could_be_code(sample, known)]
     if not len(real):
         return _codes_without_readings(sample, shared)
@@ -52,31 +53,34 @@ def missing_codes(values: Floats, shared: Collection[float] = ()) -> tuple[float
     low, high = real[trim], real[-1 - trim]
     outside = values[(values < low) | (values > high)]
     candidates, counts = np.unique(outside[_could_be_code(outside, known)], return_counts=True)
+    if not len(candidates):
+        return ()
     codes: list[float] = []
+    outside, real = outside[~_listed(outside, known)], real[trim : len(real) - trim]
     likeliest = np.argsort(-counts, kind="stable")[:_MOST_CANDIDATES]
     for value, count in zip(candidates[likeliest], counts[likeliest], strict=True):
         edge = low if value < low else high
-        others = outside[(outside != value) & ~np.isin(outside, [*codes, *known])]
-        if _is_alone(np.abs((others - value) / (edge - value)), count) and _stands_apart(
-            value, count, real[trim : len(real) - trim], shared
-        ):
+        others = outside[~np.isin(outside, [value, *codes])]
+        distances = np.abs((others - value) / (edge - value))
+        if _is_alone(distances, count) and _stands_apart(value, count, real, shared):
             codes.append(float(value))
     return tuple(sorted(codes))
 
 
 def _sample(values: Floats) -> Floats:
-    sample = readings_of(values[spread(len(values), _SAMPLE)])
+    sample = readings_of(thinned(values, _SAMPLE))
     if 2 * len(sample) >= min(len(values), _SAMPLE):
         return sample
-    readings = readings_of(values)
-    return readings[spread(len(readings), _SAMPLE)]
+    return thinned(readings_of(values), _SAMPLE)
 
 
 def _could_be_code(values: Floats, known: Floats) -> Mask:
-    whole = values == values.round()
-    repdigit = (values >= 8888) & (values % 1111 == 0)
-    power_of_ten = (values >= 1e4) & (np.log10(np.maximum(values, 1)) % 1 == 0)
-    return (whole & (values < 0)) | repdigit | power_of_ten | np.isin(values, known)
+    return _listed(values, known) | ((values < 0) & (values == values.round()))
+
+
+def _listed(values: Floats, known: Floats) -> Mask:
+    """`np.isin` for a sorted list, without its set-up time."""
+    return known.take(np.searchsorted(known, values), mode="clip") == values
 
 
 def _codes_without_readings(sample: Floats, shared: Collection[float]) -> tuple[float, ...]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from islib_core.data.health.codes import missing_codes, possible_limit
-from islib_core.data.health.flags import Flag, Stretches, blanked, skipping
+from islib_core.data.health.flags import Flag, Stretches, blanked, edges, skipping
 from islib_core.data.health.frozen import LEAST_FROZEN_ROWS, find_holds
 from islib_core.data.health.reasons import Reason
 from islib_core.data.health.resolution import is_discrete
 from islib_core.data.health.spikes import SPIKE_SIGMAS, find_spikes
 from islib_core.data.table import TagTable
-from islib_core.numerics.arrays import Floats, Mask, runs
+from islib_core.numerics.arrays import Floats, Mask
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
@@ -123,7 +123,7 @@ def inspect_tags(
             flags += (frozen, Flag.of(Reason.SPIKE, "leaps away and comes straight back", spikes))
         flags = tuple(flag for flag in flags if flag.count)
         readings = int(np.count_nonzero(present))
-        return Finding(flags, readings, Stretches(*runs(resting)), _interval(present), discrete)
+        return Finding(flags, readings, Stretches(*edges(resting)), _interval(present), discrete)
 
     found = thread_map(inspect, table.tags)
     return dict(zip(progress.track(table.tags, "Checking tags"), found, strict=True))

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from islib_core.data.health.reasons import Reason
-from islib_core.numerics.arrays import Floats, Ints, Mask, runs
+from islib_core.numerics.arrays import Floats, Ints, Mask, runs, spread
+
+# Every tag of a table asks for the same positions.
+_spread = lru_cache(maxsize=8)(spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +20,7 @@ class Stretches:
     starts: Ints
     stops: Ints
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int((self.stops - self.starts).sum())
 
@@ -40,13 +44,18 @@ class Flag(Stretches):
 
     @classmethod
     def of(cls, reason: Reason, why: str, cells: Mask) -> "Flag":
-        return cls(*runs(cells), reason, why)
+        return cls(*edges(cells), reason, why)
 
     def moved(self, positions: Ints, rows: int) -> "Flag":
         """The same cells in a table of `rows` rows, of which this one's rows were `positions`."""
         cells = np.zeros(rows, dtype=bool)
         cells[positions[self.rows]] = True
         return Flag.of(self.reason, self.why, cells)
+
+
+def edges(cells: Mask) -> tuple[Ints, Ints]:
+    """The starts and stops of the marked stretches. Most tags have none, which is seen at once."""
+    return runs(cells) if cells.any() else (np.empty(0, np.intp), np.empty(0, np.intp))
 
 
 def blanked(values: Floats, flags: Iterable[Stretches]) -> Floats:
@@ -61,6 +70,11 @@ def blanked(values: Floats, flags: Iterable[Stretches]) -> Floats:
 def skipping(values: Floats, skipped: Mask | None) -> Floats:
     """`values` with the skipped rows missing; the same array if there are none."""
     return values if skipped is None or not skipped.any() else np.where(skipped, np.nan, values)
+
+
+def thinned(values: Floats, most: int) -> Floats:
+    """At most so many values, evenly spread; the same array if it is short enough."""
+    return values if len(values) <= most else values[_spread(len(values), most)]
 
 
 def readings_of(values: Floats) -> Floats:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from islib_core.data.health.flags import Stretches, readings_of
-from islib_core.numerics.arrays import Floats, Ints, Mask, runs, spread
+from islib_core.data.health.flags import Stretches, readings_of, thinned
+from islib_core.numerics.arrays import Floats, Ints, Mask, runs
 
 LEAST_FROZEN_ROWS = 20
 _TIMES_USUAL_HOLD = 10
@@ -32,6 +32,9 @@ def find_holds(values: Floats, least_rows: int = LEAST_FROZEN_ROWS) -> Holds:
     """
     holds = Holds(np.zeros(len(values), dtype=bool), np.zeros(len(values), dtype=bool))
     readings = readings_of(values)
+    # Few readings equal the one so many rows before, and with none there is no long hold.
+    if not (readings[least_rows - 1 :] == readings[: 1 - least_rows]).any():
+        return holds
     repeats = np.concatenate([[False], readings[1:] == readings[:-1]])
     starts, stops = runs(repeats)
     lengths = stops - starts + 1
@@ -59,7 +62,7 @@ def _usual_hold(lengths: Ints, moves: int) -> int:
 
 
 def _at_rest(held: Floats, moves: Floats) -> Mask:
-    sample = np.sort(moves[spread(len(moves), _SAMPLE)])
+    sample = np.sort(thinned(moves, _SAMPLE))
     trim = len(sample) // 500
     low, high = sample[trim], sample[-1 - trim]
     band = _LIMIT_BAND * (high - low)

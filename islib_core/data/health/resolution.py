@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from islib_core.numerics.arrays import Floats, spread
+from islib_core.data.health.flags import readings_of, thinned
+from islib_core.numerics.arrays import Floats
 
 _SAMPLE = 4096
 _FEW_LEVELS = 10
@@ -12,12 +13,12 @@ _ROUNDING = 1e-12
 
 def levels(values: Floats) -> Floats:
     """A tag's different readings in rising order: all if they are few, otherwise a sample's."""
-    sample = values[spread(len(values), _SAMPLE)]
-    found = np.unique(sample[~np.isnan(sample)])
+    sample = thinned(values, _SAMPLE)
+    found = np.unique(readings_of(sample))
     if len(found) > _FEW_LEVELS or len(values) <= _SAMPLE:
         return found
     changed = np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
-    return np.unique(changed[~np.isnan(changed)])
+    return np.unique(readings_of(changed))
 
 
 def resolution(values: Floats) -> float:
@@ -30,5 +31,7 @@ def resolution(values: Floats) -> float:
 
 def is_discrete(values: Floats) -> bool:
     """Whether a tag holds states, such as 0 and 1, rather than a measurement."""
+    if len(set(readings_of(thinned(values, 3 * _FEW_LEVELS)).tolist())) > _FEW_LEVELS:
+        return False
     found = levels(values)
     return len(found) <= 2 or (len(found) <= _FEW_LEVELS and bool((found == found.round()).all()))

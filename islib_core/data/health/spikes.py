@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from islib_core.numerics.arrays import Floats, Ints, Mask, spread
+from islib_core.data.health.flags import Stretches
+from islib_core.numerics.arrays import Floats, Ints, Mask, runs, spread
 
 SPIKE_SIGMAS = 7.0
 _LONGEST = 3
 _REACH = 2 * _LONGEST
 _WINDOW = np.arange(-_REACH, _REACH + 1)
-_SAMPLE = 2048
+_SAMPLE = 1024
 _LEAST_MOVES = 30
 # Nine in ten normal deviations are within this many standard deviations.
 _NINE_IN_TEN = 1.645
@@ -30,12 +31,13 @@ def find_spikes(values: Floats, starts: Mask, sigmas: float = SPIKE_SIGMAS) -> M
     present = ~np.isnan(values)
     if present.all():
         return _spikes(values, starts, sigmas)
-    rows = np.flatnonzero(present)
-    apart = np.diff(rows, prepend=0) > _LONGEST + 1
-    apart |= np.diff(np.cumsum(starts)[rows], prepend=0) > 0
     spikes = np.zeros(len(values), dtype=bool)
-    if len(rows):
-        spikes[rows] = _spikes(values[rows], apart, sigmas)
+    if present.any():
+        first, after = runs(~present)
+        split = (after - first > _LONGEST) | np.logical_or.reduceat(starts & ~present, first)
+        starts = starts.copy()
+        starts[after[split & (after < len(values))]] = True
+        spikes[present] = _spikes(values[present], starts[present], sigmas)
     return spikes
 
 
@@ -46,8 +48,10 @@ def _spikes(values: Floats, starts: Mask, sigmas: float) -> Mask:
         return spikes
     threshold = sigmas * noise
     steps = np.diff(values)
-    jumps = np.flatnonzero(np.abs(steps) > _NEAR_MISS * threshold)
+    jumps = np.flatnonzero((steps > _NEAR_MISS * threshold) | (steps < -_NEAR_MISS * threshold))
     rows = _between_jumps(steps, jumps, _NEAR_MISS * threshold)
+    if not len(rows):
+        return spikes
     size, unrest = _departures(values, starts, rows)
     far = size > np.maximum(threshold, _TIMES_NEIGHBOURS * unrest)
     if not far.any():
@@ -87,12 +91,10 @@ def _out_of_reach(peaks: Floats, low: float, high: float, ranges: int) -> Mask:
 
 def _between_jumps(steps: Floats, jumps: Ints, least: float) -> Ints:
     """The few rows worth a closer look: those after a jump that is soon followed by one back."""
-    found = []
-    for length in range(1, _LONGEST + 1):
-        out = jumps[jumps + length < len(steps)]
-        back = steps[out + length] * -np.sign(steps[out]) > least
-        found += [out[back] + offset for offset in range(1, length + 1)]
-    return np.unique(np.concatenate(found))
+    out, length = np.broadcast_arrays(jumps[:, None], np.arange(1, _LONGEST + 1))
+    back = steps.take(out + length, mode="clip") * -np.sign(steps[out]) > least
+    back &= out + length < len(steps)
+    return np.unique(Stretches(out[back] + 1, (out + length)[back] + 1).rows)
 
 
 def _departures(values: Floats, starts: Mask, rows: Ints) -> tuple[Floats, Floats]:
