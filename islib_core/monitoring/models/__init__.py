@@ -1,0 +1,1 @@
+"""The models. Each is a frozen set of arrays that works on z-scores, and a function that fits it."""

@@ -1,0 +1,173 @@
+"""The default monitor: decorrelated residuals of the tags' levels and steps, at several time scales.
+
+Each *view* is a weighted sum of squares over the tags: of the levels, of the latest step, and of
+the steps summed over 4, 16 and 64 rows. The statistic is the view that is furthest out.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from islib_core.monitoring.encoding import Batch
+from islib_core.monitoring.limits import percentile_limit
+from islib_core.monitoring.models.base import Fit, Model, Training
+from islib_core.monitoring.models.relations import LAGS, Relations, fit_relations, step_features
+from islib_core.monitoring.windows import earlier
+from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.folds import blocks
+from islib_core.numerics.moments import Moments
+
+WINDOWS = (1, 4, 16, 64)
+GROUP_SIZE = 200
+
+# A lasting offset up to this squared length, in noise units, is ordinary wear and not a fault.
+_ALLOWANCE = 2.0
+# Levels change slowly, so training holds few independent looks at them.
+_LEVEL_MARGIN = 2.0
+_LEAST_LEVEL_REFERENCE = 10.0
+# One jolt, such as a change of load, must not fill the longer windows. In noise units.
+_JOLT = 8.0
+# The mean of |x|³ for a standard normal x.
+_THIRD_MOMENT = 1.5958
+
+
+@dataclass(frozen=True)
+class Dynamic(Model):
+    """`weights` is views × tags: first the levels, then each window that training could fill."""
+
+    groups: tuple[Relations, ...]
+    weights: Floats
+
+    @property
+    def memory(self) -> int:
+        return LAGS + WINDOWS[len(self.weights) - 2] - 1
+
+    def predict(self, batch: Batch) -> Floats:
+        return self._joined([group.expected(batch) for group in self.groups])
+
+    def terms(self, batch: Batch) -> Floats:
+        levels, steps = self.residuals(batch)
+        return _furthest(self.weights, levels, steps, batch.history)
+
+    def residuals(self, batch: Batch) -> tuple[Floats, Floats]:
+        """Of levels and of steps; zero for a tag that is missing."""
+        levels = self._joined([group.levels(batch) for group in self.groups])
+        if batch.missing is not None:
+            levels[batch.missing] = 0
+        return levels, self._joined([group.steps(batch) for group in self.groups])
+
+    def _joined(self, parts: list[Floats]) -> Floats:
+        if len(parts) == 1:
+            return parts[0]
+        return np.hstack(parts)[:, np.argsort(np.concatenate([g.columns for g in self.groups]))]
+
+
+def fit_dynamic(training: Training) -> Fit:
+    groups = _groups(training)
+
+    def moments(batch: Batch) -> list[Moments]:
+        return [Moments.of(step_features(batch, columns)[0][batch.wanted]) for columns in groups]
+
+    parts = training.map_blocks(moments, LAGS)
+    fits = [
+        fit_relations(columns, [Moments.total(part[number] for part in block) for block in parts])
+        for number, columns in enumerate(training.progress.part(0.7, 0.9).track(groups))
+    ]
+    drafts = [Dynamic(relations, np.empty(0)) for relations in zip(*fits, strict=True)]
+    levels, steps, history = _held_out(training, drafts[1:])
+    weights = _weights(levels, steps, history, training.settings.false_alarm_rate)
+    model, *folds = (replace(draft, weights=weights) for draft in drafts)
+    statistic = _furthest(weights, levels, steps, history).sum(axis=1)
+    note = (
+        f"The {levels.shape[1]:,} tags are modelled in {len(groups)} groups of related tags. "
+        "A relation between two groups is not watched."
+    )
+    return Fit(model, tuple(folds), (note,) if len(groups) > 1 else (), statistic)
+
+
+def _groups(training: Training) -> list[Ints]:
+    """All the tags, or groups of correlated ones: the work grows with the cube of a group."""
+    width = len(training.encoder.inputs)
+    if width <= GROUP_SIZE:
+        return [np.arange(width)]
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    closeness = np.abs(Moments.of(training.sample(2_000)[0]).correlation)
+    distances = np.maximum(1 - closeness[np.triu_indices(width, 1)], 0)
+    order = leaves_list(linkage(distances, "average")).astype(np.intp)
+    return [np.sort(order[part]) for part in blocks(width, ceil(width / GROUP_SIZE))]
+
+
+def _held_out(training: Training, folds: list[Dynamic]) -> tuple[Floats, Floats, Ints]:
+    """Level and step residuals of rows that their model has not seen, and those rows' history."""
+    parts = []
+    blocks_and_folds = list(zip(training.calibration_blocks, folds, strict=True))
+    for rows, fold in training.progress.part(0.9, 1).track(blocks_and_folds):
+
+        def residuals(batch: Batch, fold: Dynamic = fold) -> list[Floats]:
+            return [part[batch.wanted] for part in fold.residuals(batch)]
+
+        parts += training.encoder.map(residuals, training.table, rows, LAGS)
+    levels, steps = map(np.vstack, zip(*parts, strict=True))
+    rows = np.concatenate(training.calibration_blocks)
+    return levels, steps, training.table.select([]).take(rows).history
+
+
+def _weights(levels: Floats, steps: Floats, history: Ints, rate: float) -> Floats:
+    """Scale each tag by its held-out spread, and each view so that it reaches 1 about as rarely."""
+    weights = _spread(levels, 1.0) ** -2 * (1 - _wandering(levels)) ** 4
+    reference = max(percentile_limit(levels**2 @ weights, rate), _LEAST_LEVEL_REFERENCE)
+    views = [weights / (_LEVEL_MARGIN * reference)]
+    noise = _spread(steps, 1.0)
+    for window, sums in zip(WINDOWS, _sums(steps, history), strict=True):
+        full = sums[history >= window - 1]
+        if len(full) < max(2 * window, len(sums) / 4):
+            break
+        weights = (
+            _spread(full, np.sqrt(window) * np.minimum(noise, 1 if window > 4 else np.inf)) ** -2
+        )
+        reference = percentile_limit(full**2 @ weights, rate) + _ALLOWANCE * (window - 1)
+        views.append(weights / max(reference, 1.0))
+    return np.array(views)
+
+
+def _spread(residuals: Floats, least: float | Floats) -> Floats:
+    """The standard deviation of a normal tag, and more for one that is given to spikes."""
+    size = np.abs(residuals)
+    third = np.einsum("ij,ij,ij->j", size, size, size) / len(size)
+    return np.maximum(np.cbrt(third / _THIRD_MOMENT), least)
+
+
+def _wandering(levels: Floats) -> Floats:
+    """The share of each tag's variance that lies between tenths of the training period.
+
+    Near 1, the tag never came back to a level, so training says little about where it may go.
+    """
+    means = [levels[part].mean(axis=0) for part in blocks(len(levels), 10)]
+    return np.minimum(np.var(means, axis=0) / (levels.var(axis=0) + 1e-12), 0.99)
+
+
+def _sums(steps: Floats, history: Ints) -> Iterator[Floats]:
+    """The steps summed over each window, by doubling: the same sums wherever a batch begins."""
+    sums, width = steps, 1
+    for window in WINDOWS:
+        if width == WINDOWS[1]:
+            sums = sums.clip(-_JOLT * np.sqrt(width), _JOLT * np.sqrt(width))
+        while width < window:
+            shifted = earlier(sums, history, width)
+            sums, width = np.add(shifted, sums, out=shifted), 2 * width
+        yield sums
+
+
+def _furthest(weights: Floats, levels: Floats, steps: Floats, history: Ints) -> Floats:
+    """For each row, the terms of the view whose sum is largest."""
+    terms = levels**2 * weights[0]
+    largest = terms.sum(axis=1)
+    for weight, sums in zip(weights[1:], _sums(steps, history), strict=False):
+        squares = sums**2
+        total = squares @ weight
+        np.multiply(squares, weight, out=terms, where=(total > largest)[:, None])
+        largest = np.maximum(largest, total)
+    return terms
