@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.table import TagTable
-from islib_core.errors import DataError, did_you_mean, listed
+from islib_core.errors import DataError, listed
 from islib_core.numerics.arrays import Mask
 
 _NORMAL = r"0(\.0*)?|n|ok|false|good|healthy|nominal|normal.*|none|(no|non|not)([\W_].*|fault)?"
@@ -18,9 +18,7 @@ def fault_rows(table: TagTable, column: str) -> tuple[Mask, Mask]:
     are normal; where none occurs, the most common word is. A blank is unlabelled, except in a
     column that only ever names faults, where it is normal.
     """
-    if column not in table.frame.columns:
-        hint = did_you_mean(column, [*table.labels, *table.tags])
-        raise DataError(f"There is no label column '{column}'. {hint}")
+    table.require([column])
     classes = table.frame[column].astype("category")
     names = classes.cat.categories
     if len(names) > _MOST_CLASSES:

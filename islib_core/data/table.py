@@ -118,11 +118,17 @@ class TagTable:
 
     def column(self, tag: str) -> Floats:
         """One tag's values, read-only and not copied."""
-        if tag in self._columns:
-            return self._columns[tag]
-        if tag in self.labels:
+        if tag not in self._columns:
+            self.require([tag])
             raise DataError(f"'{tag}' holds text, not numbers. Choose a numeric tag.")
-        raise DataError(f"There is no tag '{tag}'. {did_you_mean(tag, self.tags)}".strip())
+        return self._columns[tag]
+
+    def require(self, columns: Iterable[str]) -> None:
+        """Raise an error for the first name that is neither a tag nor a label."""
+        for name in columns:
+            if name not in self.frame.columns:
+                hint = did_you_mean(name, self.frame.columns)
+                raise DataError(f"There is no tag '{name}'. {hint}".strip())
 
     def values(self, tags: Sequence[str], rows: Rows = ALL) -> Floats:
         """A new rows × tags array. On a large table, ask for a chunk of rows at a time."""

@@ -71,7 +71,9 @@ def _boiler(folder: Path) -> _Written:
 
 def _public(public_set: PublicSet, folder: Path) -> _Written:
     files, tests = public_set.write(folder)
-    goal = Goal.of(target=public_set.target, test_start=public_set.test_start)
+    goal = Goal.of(
+        target=public_set.target, test_start=public_set.test_start, label=public_set.label
+    )
     return list(files), list(tests), Recipe(goal=goal)
 
 
@@ -80,7 +82,7 @@ def _as_export(table: "TagTable", path: Path) -> Path:
     names = list(table.frame.columns)
     with path.open("w", encoding="utf-8", newline="") as stream:
         units = [["", *(table.units.get(name, "") for name in names)]] if table.units else []
-        csv.writer(stream).writerows([[table.index.name, *names], *units])
+        csv.writer(stream).writerows([[table.index.name or "", *names], *units])
         table.frame.to_csv(stream, header=False, lineterminator="\r\n")
     return path
 

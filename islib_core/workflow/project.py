@@ -76,7 +76,7 @@ class Project:
                 self._stamp = (status.st_mtime_ns, status.st_ino)
 
     def update(self, change: Callable[[ProjectState], ProjectState], seen: int | None) -> None:
-        """Save the next state. `seen` is the revision that the change was decided on, if it matters."""
+        """Save the next state. `seen` is the revision that the change rests on, if any."""
         with self._lock:
             self.refresh()
             try:
@@ -141,7 +141,7 @@ class Project:
         return bool(self.job and self.job.cancelled and self.job.key == self.state.revision)
 
     def resume(self) -> None:
-        """Bring back the results that the project had when it was last open. They repeat exactly."""
+        """Work out again the results that the project had when it was last open."""
         from islib_core.workflow.steps import MAIN_STEPS
 
         if self.job is None:

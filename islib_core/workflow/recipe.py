@@ -38,6 +38,7 @@ class Recipe(Settings):
     Attributes:
         faults: Periods of the test rows that the engineer marked as faulty.
         made_on: The fingerprint of the data that row numbers in the recipe refer to.
+        known_tags: The columns of that data, so that a replay can report new and missing ones.
     """
 
     read: ReadOptions = Field(default_factory=ReadOptions)
@@ -57,6 +58,7 @@ class Recipe(Settings):
     classifier_alarm: AlarmChoice = Field(default_factory=AlarmChoice)
     skipped: tuple[Skippable, ...] = ()
     made_on: str = ""
+    known_tags: tuple[str, ...] = ()
 
     def to_json(self) -> str:
         document = {**stamp("recipe", FORMAT_VERSION), **self.model_dump(mode="json")}

@@ -54,6 +54,7 @@ def training(
     if target is not None and target in (*ignored, label):
         raise SettingsError(f"'{target}' cannot be the target and also be left out or a label.")
     table = parts.training
+    table.require(ignored)
     normal = ~fault_rows(table, label)[0] if label else np.ones(len(table), dtype=bool)
     table = table.without([*ignored, *([label] if label else [])]).take(normal)
     usable_tags(table, target)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from islib_core.data.cleaning.cleaner import Cleaned, clean
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.cleaning.settings import CleanSettings
 from islib_core.data.entries.settings import EntryChoices
 from islib_core.data.reading.settings import ReadOptions
@@ -59,6 +60,10 @@ def _full(start: Training, cleaned: Cleaned | None) -> TagTable:
     return cleaned.table if cleaned else start.table
 
 
+def _preparation(cleaned: Cleaned | None) -> Preparation | None:
+    return cleaned.preparation if cleaned else None
+
+
 def _regions(
     full: TagTable, target: str | None, settings: RegionSettings, progress: Progress
 ) -> Regions:
@@ -99,11 +104,16 @@ def _reduced_rows(accepted: Mask, selection: RowSelection | None, choice: Window
 
 
 def _variables(
-    accepted: TagTable, target: str | None, settings: VariableSettings, progress: Progress
+    accepted: TagTable,
+    preparation: Preparation | None,
+    target: str | None,
+    settings: VariableSettings,
+    progress: Progress,
 ) -> Selection | None:
     if target is None:
         return None
-    return select_variables(accepted, target, progress=progress, **dict(settings))
+    options = {"preparation": preparation, **dict(settings)}
+    return select_variables(accepted, target, progress=progress, **options)
 
 
 def _inputs(
@@ -114,14 +124,13 @@ def _inputs(
 
 def _candidates(
     full: TagTable,
-    cleaned: Cleaned | None,
+    preparation: Preparation | None,
     rows: Mask,
     inputs: Inputs,
     target: str | None,
     settings: ComparisonSettings,
     progress: Progress,
 ) -> Candidates:
-    preparation = cleaned.preparation if cleaned else None
     return train_candidates(
         full, rows, target, inputs, preparation, progress=progress, **dict(settings)
     )
@@ -129,7 +138,7 @@ def _candidates(
 
 def _monitor(
     full: TagTable,
-    cleaned: Cleaned | None,
+    preparation: Preparation | None,
     rows: Mask,
     inputs: Inputs,
     target: str | None,
@@ -137,7 +146,7 @@ def _monitor(
     model: str | None,
     progress: Progress,
 ) -> Monitor:
-    options = {"preparation": cleaned.preparation if cleaned else None, **dict(settings)}
+    options = {"preparation": preparation, **dict(settings)}
     return train(full.take(rows), target, model, inputs, progress=progress, **options)
 
 
@@ -175,6 +184,7 @@ WRONG_ENTRIES = Step(
 CLEAN = Step(
     "clean", _clean, "Cleaning", (TRAINING, WRONG_ENTRIES), (TARGET, "recipe.clean"), keep=2
 )
+PREPARATION = Step("preparation", _preparation, needs=(CLEAN,))
 FULL = Step("full", _full, needs=(TRAINING, CLEAN), keep=1)
 """All training rows after cleaning. The masks below are over these rows."""
 
@@ -197,7 +207,11 @@ REDUCED_ROWS = Step(
     identity=_bits,
 )
 VARIABLES = Step(
-    "variables", _variables, "Selecting inputs", (ACCEPTED,), (TARGET, "recipe.variables")
+    "variables",
+    _variables,
+    "Selecting inputs",
+    (ACCEPTED, PREPARATION),
+    (TARGET, "recipe.variables"),
 )
 INPUTS = Step(
     "inputs", _inputs, needs=(FULL, VARIABLES), uses=(TARGET, "recipe.input_choices"), identity=repr
@@ -206,7 +220,7 @@ CANDIDATES = Step(
     "candidates",
     _candidates,
     "Training models",
-    (FULL, CLEAN, REDUCED_ROWS, INPUTS),
+    (FULL, PREPARATION, REDUCED_ROWS, INPUTS),
     (TARGET, "recipe.models"),
     keep=3,
 )

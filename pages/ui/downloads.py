@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def download(label: str, name: str, write: Callable[[Any], object], **options: Any) -> None:
-    """`write` gets a stream. It cannot use session state, and Streamlit is not to be called in it."""
+    """`write` gets a stream. It can use neither Streamlit nor session state."""
 
     def content() -> IO[bytes]:
         stream = BytesIO()

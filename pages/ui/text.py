@@ -1,4 +1,4 @@
-"""Showing sentences. Streamlit reads Markdown nearly everywhere, so users' text goes through `plain`."""
+"""Showing sentences. Streamlit reads Markdown, so users' text goes through `plain`."""
 
 import re
 from collections.abc import Iterable

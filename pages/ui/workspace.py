@@ -46,7 +46,7 @@ def decide(what: str, note: str = "", **parts: Any) -> None:
 
 @dataclass
 class Workspace:
-    """Made for one run of a page. Callbacks must not keep it: it would keep the tables in memory."""
+    """Made for one run of a page. A callback that kept it would keep its tables in memory."""
 
     project: Project
     analysis: Analysis
@@ -57,7 +57,7 @@ class Workspace:
         return self.analysis.recipe
 
     def key(self, name: str) -> str:
-        """A widget key that changes with each decision, so that the widget starts from the recipe."""
+        """A widget key that changes with each decision, so that it starts from the recipe."""
         return f"{name}:{self.project.id}:{self.project.state.revision}"
 
     def ready(self, *steps: Step[Any], button: str = "") -> bool:
