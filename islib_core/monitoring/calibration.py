@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from islib_core.data.intake import MIN_ROWS
+from islib_core.errors import DataError
 from islib_core.monitoring.detector import Detector
 from islib_core.monitoring.encoding import Batch
 from islib_core.monitoring.limits import LIMITS
@@ -50,6 +52,12 @@ def calibrate(training: Training, fit: Fit, progress: Progress) -> Calibration:
             for fold, rows in progress.part(0.4, 1).track(pairs)
         ]
         statistic, _, t2 = np.hstack(scores)
+
+    if np.count_nonzero(~np.isnan(statistic)) < MIN_ROWS:
+        raise DataError(
+            f"The inputs that '{encoder.target}' depends on are missing in nearly all training "
+            "rows, so no limit can be set. Fill or resample them, or choose others."
+        )
 
     def limit(values: Floats) -> float:
         placed = LIMITS[settings.limit](values[~np.isnan(values)], settings.false_alarm_rate)

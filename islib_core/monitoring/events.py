@@ -44,34 +44,35 @@ class Explanation:
         return self.contributions / self.contributions.sum()
 
 
-def find_events(monitor: Monitor, data: Data, scores: pd.DataFrame | None = None) -> pd.DataFrame:
-    """By event, numbered from 1: `start`, `end`, alarm `rows`, `peak` and `leading_tags`.
-
-    `peak` is the largest statistic as a multiple of the limit. `scores` are those of `data`, if
-    they are at hand.
-    """
-    table = as_table(data)
-    if scores is None:
-        scores = monitor.score(table)
-    elif table is not data and table.source_rows is not None:
-        scores = scores.iloc[table.source_rows - 1]
+def alarm_events(table: TagTable, scores: pd.DataFrame) -> pd.DataFrame:
+    """By event, numbered from 1: `start`, `end`, alarm `rows`, and the `peak` in limits."""
     events = _group(table, scores)
     ratio = (scores["statistic"] / scores["limit"]).to_numpy()
-    samples = [rows[spread(len(rows), _ROWS_PER_EVENT)] for rows in events]
-    sampled = np.zeros(len(table), dtype=bool)
-    sampled[np.concatenate([np.empty(0, np.intp), *samples])] = True
-    parts = monitor.contributions(table, sampled)
-    totals = parts.groupby(np.repeat(range(len(events)), [len(rows) for rows in samples])).sum()
     columns = {
         "start": table.index[[rows[0] for rows in events]],
         "end": table.index[[rows[-1] for rows in events]],
         "rows": np.array([len(rows) for rows in events], dtype=int),
         "peak": np.array([ratio[rows].max() for rows in events]),
-        "leading_tags": pd.array(
-            [", ".join(parts.columns[_leading(total)]) for total in totals.to_numpy()], "str"
-        ),
     }
     return pd.DataFrame(columns, pd.RangeIndex(1, len(events) + 1, name="event"))
+
+
+def find_events(
+    monitor: Monitor, data: Data, scores: pd.DataFrame | None = None, past: Data | None = None
+) -> pd.DataFrame:
+    """`alarm_events` with each one's `leading_tags`. Pass the `scores` of `data` if at hand."""
+    table = as_table(data)
+    if scores is None:
+        scores = monitor.score(table, past)
+    elif table is not data and table.source_rows is not None:
+        scores = scores.iloc[table.source_rows - 1]
+    event = np.full(len(table), -1)
+    for number, rows in enumerate(_group(table, scores)):
+        event[rows[spread(len(rows), _ROWS_PER_EVENT)]] = number
+    totals = monitor.contributions(table, past, event >= 0).groupby(event[event >= 0]).sum()
+    names = totals.columns.to_numpy()
+    leading = [", ".join(names[_leading(total)]) for total in totals.to_numpy()]
+    return alarm_events(table, scores).assign(leading_tags=pd.array(leading, "str"))
 
 
 def explain_event(monitor: Monitor, data: Data, start: Any, end: Any) -> Explanation:
@@ -86,14 +87,15 @@ def explain_event(monitor: Monitor, data: Data, start: Any, end: Any) -> Explana
     near = table.take(slice(first, inside[-1] + 1 + margin))
     event = np.isin(np.arange(len(near)), inside - first)
     alarms = event & monitor.score(near)["alarm"].to_numpy()
-    parts = monitor.contributions(near, alarms if alarms.any() else event).mean()
+    telling = alarms if alarms.any() else event
+    parts = monitor.contributions(near, rows=telling).mean()
     if not parts.sum() > 0:
         raise DataError(f"No row from {start} to {end} could be judged, so none can be explained.")
     parts = parts.sort_values(ascending=False, kind="stable")
     tags = list(parts.index[:_TREND_TAGS])
     expected = monitor.expected(near)[tags].iloc[shown - first :]
     measured = near.frame[tags].iloc[shown - first :].apply(pd.to_numeric, errors="coerce")
-    excess = (measured - expected.to_numpy())[(alarms if alarms.any() else event)[shown - first :]]
+    excess = (measured - expected.to_numpy())[telling[shown - first :]]
     notes = _notes(monitor.check_tags(near.take(event)))
     return Explanation(parts, measured, expected, _summary(monitor, parts, excess), notes)
 

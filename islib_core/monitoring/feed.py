@@ -56,7 +56,7 @@ def _repeats(table: TagTable, tags: Sequence[str]) -> Mask:
     rows = np.flatnonzero(~table.starts)
     for tag in tags:
         values = table.column(tag)
-        rows = rows[~(np.abs(values[rows] - values[rows - 1]) > 0)]
+        rows = rows[(values[rows] == values[rows - 1]) | np.isnan(values[rows])]
         if not len(rows):
             break
     repeats = np.zeros(len(table), dtype=bool)

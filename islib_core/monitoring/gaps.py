@@ -58,7 +58,7 @@ def _solve(precision: Floats, missing: Mask, right: Floats) -> Floats:
     for row in np.flatnonzero(counts > _FEW).tolist():
         patterns.setdefault(missing[row].tobytes(), []).append(row)
     for alike in patterns.values():
-        columns = np.flatnonzero(missing[alike[0]])
-        cells = np.ix_(alike, columns)
-        solution[cells] = np.linalg.solve(precision[np.ix_(columns, columns)], right[cells].T).T
+        gone = np.flatnonzero(missing[alike[0]])
+        cells = np.ix_(np.array(alike), gone)
+        solution[cells] = np.linalg.solve(precision[np.ix_(gone, gone)], right[cells].T).T
     return solution

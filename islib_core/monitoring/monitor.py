@@ -115,11 +115,11 @@ class Monitor:
     def score(
         self, data: Data, past: Data | None = None, *, progress: Progress = SILENT
     ) -> pd.DataFrame:
-        """`statistic`, `limit`, `alarm` and `status` for each row, and `prediction` with a target.
+        """`statistic`, `limit`, `alarm` and `status` for each row.
 
-        PCA adds `t2` and `t2_limit`. The statistic is missing where the status is "no data" or
-        "plant stopped". Calls are independent: to carry on from an earlier piece, pass its `tail`
-        as `past`.
+        A target adds `prediction` and `measured`; PCA adds `t2` and `t2_limit`. The statistic is
+        missing where the status is "no data" or "plant stopped". Calls are independent: to carry
+        on from an earlier piece, pass its `tail` as `past`.
         """
         seen = self._prepare(data, past)
         table = seen.table
@@ -136,7 +136,8 @@ class Monitor:
             "status": pd.Categorical.from_codes(codes, status.STATUSES),
         }
         if self.target is not None:
-            columns["prediction"] = prediction
+            measured = np.append(table.column(self.target), np.nan)[seen.places]
+            columns |= {"prediction": prediction, "measured": measured}
         if self.t2_limit is not None:
             columns |= {"t2": t2, "t2_limit": self.t2_limit}
         return like_input(pd.DataFrame(columns, seen.index), data)
@@ -157,16 +158,18 @@ class Monitor:
             yield self.score(piece, past)
             past = self.tail(piece, past)
 
-    def contributions(self, data: Data, rows: Mask | None = None) -> pd.DataFrame:
+    def contributions(
+        self, data: Data, past: Data | None = None, rows: Mask | None = None
+    ) -> pd.DataFrame:
         """Each monitored tag's part of the statistic: never negative, and adding up to it.
 
         `rows`, a mask over the rows in time order, asks for only those.
         """
-        return self._by_tag(self.detector.contributions, data, rows)
+        return self._by_tag(self.detector.contributions, data, past, rows)
 
-    def expected(self, data: Data) -> pd.DataFrame:
+    def expected(self, data: Data, past: Data | None = None) -> pd.DataFrame:
         """What each monitored tag should read, in plant units."""
-        return self._by_tag(self.detector.expected, data, None)
+        return self._by_tag(self.detector.expected, data, past)
 
     def check_tags(self, data: Data) -> pd.DataFrame:
         """By tag: its training range, and the running rows in which it is missing or outside it."""
@@ -228,9 +231,13 @@ class Monitor:
         return np.select(list(conditions.values()), codes, _code(status.NORMAL))
 
     def _by_tag(
-        self, work: Callable[[TagTable, Ints], Floats], data: Data, rows: Mask | None
+        self,
+        work: Callable[[TagTable, Ints], Floats],
+        data: Data,
+        past: Data | None,
+        rows: Mask | None = None,
     ) -> pd.DataFrame:
-        seen = self._prepare(data, None)
+        seen = self._prepare(data, past)
         chosen = slice(None) if rows is None else rows
         places = seen.places[chosen]
         known = np.append(seen.live, False)[places]

@@ -1,7 +1,7 @@
 """Training a monitor or soft sensor on healthy rows."""
 
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -92,7 +92,7 @@ def _model_name(model: str | None, target: str | None) -> ModelName:
     if model is None:
         return fitting[0]
     if model in fitting:
-        return cast(ModelName, model)
+        return model
     if model not in (*MONITORS, *REGRESSORS):
         raise SettingsError(f"There is no model '{model}'. {did_you_mean(model, fitting)}")
     need = "needs a target. Without one" if target is None else "takes no target. With one"
@@ -103,12 +103,10 @@ def _prepared(
     table: TagTable, target: str | None, preparation: Preparation | None
 ) -> tuple[TagTable, Preparation]:
     """The table in plant units, and a preparation that leaves new data in them too."""
-    if preparation is None:
-        if len(table):
-            preparation = learn_preparation(table)
-            table = preparation.apply(table)
-    preparation = preparation or Preparation()
     usable_tags(table, target)
+    if preparation is None:
+        preparation = learn_preparation(table)
+        table = preparation.apply(table)
     scaled = [rule for rule in preparation.rules if (rule.offset, rule.scale) != (0, 1)]
     if not scaled:
         return table, preparation
@@ -152,8 +150,8 @@ def _check_target(target: str, std: float, coverage: float, settings: ModelSetti
         raise DataError(f"The target '{target}' is constant while the plant runs.")
     if settings.alarm_count > 1 and 2 * coverage * settings.window < settings.alarm_count:
         raise SettingsError(
-            f"'{target}' has a reading in only {coverage:.1%} of rows, so {settings.alarm_count} of "
-            f"{settings.window} could never alarm. Raise 'alarm_window' or set 'alarm_count' to 1."
+            f"'{target}' has a reading in only {coverage:.1%} of rows, too few for an alarm on "
+            f"{settings.alarm_count} of {settings.window}. Raise 'alarm_window' or lower the count."
         )
 
 

@@ -1,1 +1,1 @@
-"""The models. Each is a frozen set of arrays that works on z-scores, and a function that fits it."""
+"""The models. Each is a frozen set of arrays that works on z-scores, and a function to fit it."""

@@ -1,4 +1,4 @@
-"""The default monitor: decorrelated residuals of the tags' levels and steps, at several time scales.
+"""The default monitor: decorrelated residuals of levels and steps, at several time scales.
 
 Each *view* is a weighted sum of squares over the tags: of the levels, of the latest step, and of
 the steps summed over 4, 16 and 64 rows. The statistic is the view that is furthest out.
@@ -102,7 +102,7 @@ def _groups(training: Training) -> list[Ints]:
 
 def _held_out(training: Training, folds: list[Dynamic]) -> tuple[Floats, Floats, Ints]:
     """Level and step residuals of rows that their model has not seen, and those rows' history."""
-    parts = []
+    parts: list[list[Floats]] = []
     blocks_and_folds = list(zip(training.calibration_blocks, folds, strict=True))
     for rows, fold in training.progress.part(0.9, 1).track(blocks_and_folds):
 
@@ -120,20 +120,17 @@ def _weights(levels: Floats, steps: Floats, history: Ints, rate: float) -> Float
     weights = _spread(levels, 1.0) ** -2 * (1 - _wandering(levels)) ** 4
     reference = max(percentile_limit(levels**2 @ weights, rate), _LEAST_LEVEL_REFERENCE)
     views = [weights / (_LEVEL_MARGIN * reference)]
-    noise = _spread(steps, 1.0)
     for window, sums in zip(WINDOWS, _sums(steps, history), strict=True):
         full = sums[history >= window - 1]
         if len(full) < max(2 * window, len(sums) / 4):
             break
-        weights = (
-            _spread(full, np.sqrt(window) * np.minimum(noise, 1 if window > 4 else np.inf)) ** -2
-        )
+        weights = _spread(full, np.sqrt(window)) ** -2
         reference = percentile_limit(full**2 @ weights, rate) + _ALLOWANCE * (window - 1)
         views.append(weights / max(reference, 1.0))
     return np.array(views)
 
 
-def _spread(residuals: Floats, least: float | Floats) -> Floats:
+def _spread(residuals: Floats, least: float) -> Floats:
     """The standard deviation of a normal tag, and more for one that is given to spikes."""
     size = np.abs(residuals)
     third = np.einsum("ij,ij,ij->j", size, size, size) / len(size)

@@ -1,4 +1,4 @@
-"""An echo state network: a fixed random reservoir that remembers the inputs, and a ridge readout."""
+"""An echo state network: a fixed random reservoir that remembers inputs, and a ridge readout."""
 
 from dataclasses import dataclass
 from math import ceil, log
@@ -8,7 +8,7 @@ import numpy as np
 from islib_core.monitoring.encoding import Batch
 from islib_core.monitoring.models.base import Fit, Model, Training
 from islib_core.monitoring.models.linear import readout
-from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.arrays import Floats
 from islib_core.numerics.ridge import Ridge
 
 NEURONS = 100
@@ -37,15 +37,17 @@ class Reservoir:
     def memory(self) -> int:
         return ceil(log(_FORGOTTEN) / log(1 - self.leak + self.leak * self.radius))
 
-    def states(self, inputs: Floats, history: Ints) -> Floats:
-        """Rows × neurons. A segment starts as if its first row had held for a long time.
+    def states(self, batch: Batch) -> Floats:
+        """Rows × neurons. After a gap, it is as if the first row had held for a long time.
 
         The rows are cut into lanes that advance together. Each lane starts one memory early, which
         turns many small products into a few large ones.
         """
-        rows, memory = len(inputs), self.memory
-        drive = inputs @ self.feed + self.bias
-        starts = history == 0
+        rows, memory = len(batch.inputs), self.memory
+        drive = batch.inputs @ self.feed + self.bias
+        starts = batch.history == 0
+        if batch.missing is not None:
+            starts[1:] |= batch.missing[:-1].all(axis=1)
         states = np.empty_like(drive)
         states[starts] = self._settled(drive[starts])
         length = _LANE_MEMORIES * memory
@@ -84,7 +86,7 @@ class EchoState(Model):
         return self.reservoir.memory
 
     def predict(self, batch: Batch) -> Floats:
-        states = self.reservoir.states(batch.inputs, batch.history)
+        states = self.reservoir.states(batch)
         direct, echoed = np.vsplit(self.readout.weights, [batch.inputs.shape[1]])
         return batch.inputs @ direct + states @ echoed + self.readout.intercept
 
@@ -104,8 +106,7 @@ def fit_echo_state(training: Training) -> Fit:
     )
 
     def features(batch: Batch) -> Floats:
-        states = reservoir.states(batch.inputs, batch.history)
-        return np.hstack([batch.inputs, states, batch.measured])
+        return np.hstack([batch.inputs, reservoir.states(batch), batch.measured])
 
     ridge = readout(training.moments(features, reservoir.memory), settings.penalty)
     model, *folds = (EchoState(reservoir, fit) for fit in (ridge.model, *ridge.folds))

@@ -71,7 +71,7 @@ class Forest(Model):
                 total += self.values.take(leaves)
         return total[:, None] / len(self.roots)
 
-    def _walk(self, roots: Ints, inputs: Floats) -> Ints:
+    def _walk(self, roots: Ints, inputs: np.ndarray) -> Ints:
         """Trees × rows: the leaf that each row ends in."""
         row_starts = np.arange(len(inputs)) * inputs.shape[1]
         nodes = np.repeat(roots[:, None], len(inputs), axis=1).astype(np.intp)

@@ -17,7 +17,7 @@ LAGS = 2
 
 # No tag is trusted to move more precisely than this share of its standard deviation. A historian
 # that compresses a tag draws straight lines, whose tiny residuals say nothing about the sensor.
-_NOISE_FLOOR = 0.1
+_NOISE_FLOOR = 0.05
 # Nor is any relation trusted beyond this share of variance, or twin sensors would rule the sum.
 _LOADING = 0.03
 # A step is not judged once filled inputs add this share to the variance of its prediction.
