@@ -15,7 +15,7 @@ from islib_core.data.reading.numbers import COMMA, odd_numbers
 from islib_core.data.reading.spelling import unguarded
 from islib_core.data.reading.stamps import Stamps
 from islib_core.data.reading.time_columns import TimeColumn
-from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.arrays import Floats, Ints, Mask
 
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 
@@ -40,6 +40,7 @@ class Block:
     """
 
     numbers: Floats
+    has_numbers: Mask
     words: Words
     stamps: list[Stamps]
     short: Sequence[int] = ()
@@ -88,7 +89,7 @@ def with_words(
     at = columns[unread], rows[unread]
     numbers[at] = np.nan
     grouped: set[int] = set()
-    if unread.any() and words.str.contains(r"^[^a-zA-Z]*\d").any():
+    if unread.any() and words.str.contains(r"^[^a-zA-Z\[]*\d").any():
         numbers[at], marked = odd_numbers(words, codes[unread], at[0], numbers, decimal)
         grouped = set(np.unique(at[0][marked]).tolist())
     keep = (np.isnan(numbers[cells]) | np.isin(columns, wordy)) & words.is_not_null().to_numpy()[
@@ -97,9 +98,9 @@ def with_words(
     used = np.bincount(codes[keep], minlength=len(words)) > 0
     found = (columns[keep], rows[keep], (np.cumsum(used) - 1)[codes[keep]])
     columns, rows, codes = (each.astype(np.int32) for each in found)
-    return Block(
-        numbers, Words(columns, rows, codes, words.filter(used).to_list()), stamps, grouped=grouped
-    )
+    found_words = Words(columns, rows, codes, words.filter(used).to_list())
+    has_numbers = ~np.isnan(np.fmax.reduce(numbers, axis=0))
+    return Block(numbers, has_numbers, found_words, stamps, grouped=grouped)
 
 
 def _plain_numbers(fields: Fields, decimal: str) -> Floats:

@@ -113,5 +113,7 @@ class Part:
         return Part(
             {name: column.take(at) for name, column in self.columns.items()},
             len(rows),
-            *(None if each is None else each[at] for each in (self.times, self.lines, self.index)),
+            None if self.times is None else self.times[at],
+            None if self.lines is None else self.lines[at],
+            None if self.index is None else self.index[at],
         )

@@ -35,7 +35,7 @@ def counter_position(sheet: Sheet) -> int | None:
 
 
 def is_counter(name: str, column: Column) -> bool:
-    """Whether a column is named like a row number and holds whole numbers that never stand still."""
+    """Whether a column is named like a row number, and its whole numbers never stand still."""
     if not COUNTER_NAME.fullmatch(name):
         return False
     steps = _steps(column)
@@ -46,7 +46,7 @@ def is_counter(name: str, column: Column) -> bool:
 
 def _counts_up(column: Column) -> bool:
     steps = _steps(column)
-    return len(steps) > 1 and bool((steps == 1).all())
+    return len(steps) > 1 and bool((steps == 1).all() and not (column.numbers % 1 > 0).any())
 
 
 def _steps(column: Column) -> np.ndarray:

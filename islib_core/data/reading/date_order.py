@@ -9,6 +9,7 @@ from islib_core.data.reading.dates import ANY_ORDER, DAY_FIRST, MONTH_FIRST, YEA
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.sheet import Sheet
 from islib_core.data.reading.stamps import Stamps
+from islib_core.errors import AmbiguousInput
 
 _DAY = 86_400
 _CLEARLY = 5
@@ -63,19 +64,19 @@ def _choose(stamps: Stamps, orders: list[str], record: Record) -> str:
         return orders[0]
     if stamps.example[:3].strip("0123456789").startswith("."):
         return DAY_FIRST
-    at = (
-        np.argmax(lines[DAY_FIRST] != lines[MONTH_FIRST])
-        if len(lines[DAY_FIRST]) == len(lines[MONTH_FIRST])
-        else 0
+    raise _question(stamps, record)
+
+
+def _question(stamps: Stamps, record: Record) -> AmbiguousInput:
+    one, other = stamps.under(DAY_FIRST), stamps.under(MONTH_FIRST)
+    row = np.argmax((one < other) | (one > other))
+    days = [f"{day.day} {day:%B %Y}" for day in (one[row].item(), other[row].item())]
+    return record.question(
+        f"has dates such as '{stamps.example}', and its time line does not show whether it holds "
+        f"{days[0]} or {days[1]}.",
+        "date_order",
+        {f"Day first: {days[0]}": DAY_FIRST, f"Month first: {days[1]}": MONTH_FIRST},
     )
-    days = [lines[order][at].item() for order in orders]
-    dates = [f"{day.day} {day:%B %Y}" for day in days]
-    choices = {
-        f"{order.replace('-', ' ').capitalize()}: {date}": order
-        for order, date in zip(orders, dates, strict=True)
-    }
-    reason = f"has dates such as '{stamps.example}', and its time line does not show whether it holds {' or '.join(dates)}."
-    raise record.question(reason, "date_order", choices)
 
 
 def _best_time_lines(lines: dict[str, Times]) -> list[str]:

@@ -23,6 +23,7 @@ _MONTHS = {
 }
 _MONTH = re.compile("|".join(f"(?P<{name}>{start})" for name, start in _MONTHS.items()), re.I)
 _WORD = r"[^\W\d_]{3,10}"
+_GAP = r"(?:st|nd|rd|th)?(?: de |[-/.,\s年月]{1,2})"
 _CLOCK = (
     r"(?P<hour>\d{1,2})(?:(?P<colon>[:.h-])\d\d(?P<seconds>[:.-]\d\d(?P<fraction>[.,:]\d+)?)?)?"
     r"(?:(?P<pad>\s?)(?P<half>[AaPp]\.?\s?[Mm]\.?))?"
@@ -30,8 +31,8 @@ _CLOCK = (
 _ZONE = r"(?P<zone>\s?(?:Z|[A-Z]{3,4}))?(?P<gap3>\s?)(?P<offset>[-+]\d\d(?::?\d\d)?)?"
 CLOCK = re.compile(r"\d{1,2}(?::\d\d(?::\d\d)?|\.\d\d\.\d\d)(?:[.,:]\d+)?(?:\s?[AaPp]\.?[Mm]\.?)?")
 _DATE = re.compile(
-    rf"(?P<weekday>{_WORD}\.?,?\s+)??(?P<a>\d{{1,2}}|\d{{4}}|{_WORD})(?P<gap1>(?:st|nd|rd|th)?(?: de |[-/.,\s年]{{1,2}}))"
-    rf"(?P<b>\d{{1,2}}|{_WORD})(?P<gap2>(?:st|nd|rd|th)?(?: de |[-/.,\s月]{{1,2}}))(?P<c>\d{{4}}|\d{{1,2}})"
+    rf"(?P<weekday>{_WORD}\.?,?\s+)??(?P<a>\d{{1,2}}|\d{{4}}|{_WORD})(?P<gap1>{_GAP})"
+    rf"(?P<b>\d{{1,2}}|{_WORD})(?P<gap2>{_GAP})(?P<c>\d{{4}}|\d{{1,2}})"
     rf"(?P<end>[.日]?)(?:(?P<join>T| at |[\s,_:-]{{1,3}}){_CLOCK}{_ZONE})?"
 )
 _PACKED = re.compile(
@@ -42,7 +43,7 @@ _PACKED = re.compile(
 
 @dataclass(frozen=True)
 class DateSpelling:
-    """A format for each order that the date may be in, to use after replacing `swaps`."""
+    """A format for each order that the date may be in, to use after the regex `swaps`."""
 
     formats: dict[str, str]
     swaps: dict[str, str] = field(default_factory=dict)
@@ -62,6 +63,9 @@ def date_spelling(text: str) -> DateSpelling | None:
         return None
     if found["join"] is None:
         return DateSpelling(dates, swaps)
+    # "12 05 2024 7" is four numbers, not a date and an hour.
+    if found["hour"] and not (found["colon"] or found["half"]):
+        return None
     clock = found["join"] + _clock_format(found, swaps) + (found["zone"] or "") + found["gap3"]
     offset = found["offset"] or (
         "+00:00" if (found["zone"] or "").strip() in ("Z", "UTC") else None
@@ -100,16 +104,19 @@ def _date_formats(found: re.Match[str], swaps: dict[str, str]) -> dict[str, str]
 def _clock_format(found: re.Match[str], swaps: dict[str, str]) -> str:
     if packed := found.groupdict().get("packed"):
         return "%H%M%S"[: len(packed)]
-    clock = "%I" if found["half"] else "%H"
+    colon = found["colon"] or ":"
+    clock = f"{'%I' if found['half'] else '%H'}{colon}%M"
+    if not found["colon"]:
+        swaps[r"(\d)(\D*)$"] = "${1}:00${2}"
     if found["hour"] == "24":
-        swaps[f"{found['join']}24{found['colon']}00"] = f"{found['join']}00{found['colon']}00"
-    if found["colon"]:
-        clock += f"{found['colon']}%M"
+        swaps[re.escape(f"{found['join']}24{colon}00")] = f"{found['join']}00{colon}00"
     if found["seconds"]:
         clock += f"{found['seconds'][0]}%S"
     if fraction := found["fraction"]:
-        clock += "%.f" if fraction[0] == "." else f"{fraction[0]}%{len(fraction) - 1}f"
+        clock += "%.f"
+        if fraction[0] != ".":
+            swaps[rf"{fraction[0]}(\d+)(\D*| ?[-+].*)$"] = ".${1}${2}"
     if half := found["half"]:
-        swaps[half] = f"{half[0].upper()}M"
+        swaps[re.escape(half)] = f"{half[0].upper()}M"
         clock += f"{found['pad']}%p"
     return clock

@@ -108,7 +108,7 @@ def _first_lines(stream: TextIO, record: Record) -> list[str]:
         characters += len(line)
         if characters > 4 * MAX_LINE_BYTES:
             break
-    if "\0" in "".join(lines[:3]):
+    if "\0" in lines[0].rstrip("\0\n"):
         raise record.error("is not a table: it is not text, Excel or Parquet.")
     return lines
 
@@ -117,13 +117,13 @@ def _block(stream: TextIO, size: int, record: Record) -> bytes:
     """Whole lines, going on while a quoted cell is open."""
     block = (stream.read(size) + _line(stream, record)).encode()
     if b'"' in block and block.count(b'"') % 2:
-        more = []
+        more: list[str] = []
         while len(more) < HEAD_ROWS and (line := _line(stream, record)):
             more.append(line)
             if line.count('"') % 2:
                 break
         block += "".join(more).encode()
-    return block if not block or block.endswith(b"\n") else block + b"\n"
+    return block
 
 
 def _rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
@@ -136,11 +136,11 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
 def _separator(lines: list[str]) -> str:
     """The separator that cuts lines into the most numbers and times."""
     filled = [line for line in lines if line.strip(" \t\n,;|")] or lines
-    later = filled[len(filled) // 3 :]
-    sample = [line[:400] for line in later[:: max(len(later) // 6, 1)]]
-    scores = {}
+    later = filled[len(filled) // 3 :][-30:]
+    sample = [line[:300] for line in later[:-3:7] + later[-3:]]
+    scores: dict[str, float] = {}
     for name, separator in SEPARATORS.items():
-        if 2 * sum(separator in line.strip(" \n") for line in sample) < len(sample):
+        if sum(separator in line.strip(" \n") for line in sample) < min(3, len(sample) / 2):
             continue
         # Spaces also stand inside dates and numbers, so only commas may lose to them.
         if name == "spaces" and scores.keys() - {"comma"}:
@@ -170,4 +170,4 @@ def _single_spaced(block: bytes) -> bytes:
     data = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
     keep = data != ord(" ")
     keep[1:] |= data[:-1] > ord(" ")
-    return data[keep].tobytes().replace(b" \n", b"\n")
+    return data[keep].tobytes().replace(b" \n", b"\n").removesuffix(b" ")

@@ -11,6 +11,7 @@ import pyarrow as pa
 from islib_core.numerics.arrays import Ints
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
+_PADDING = " \t\n\xa0\u3000\ufeff\0\x1a"
 
 
 class UnclosedQuote(Exception):
@@ -55,7 +56,7 @@ class Fields:
 
     def cleaned(self, text: pl.Series) -> pl.Series:
         """Cells without their quotes and outer spaces, and missing where nothing is left."""
-        cell = pl.first().str.strip_chars()
+        cell = pl.first().str.strip_chars(_PADDING)
         if b'"' in self.data:
             inner = cell.str.strip_prefix('"').str.strip_suffix('"')
             inner = inner.str.replace_all('""', '"', literal=True).str.strip_chars()
@@ -64,6 +65,8 @@ class Fields:
 
 
 def split(data: bytes, separator: str, width: int) -> Fields:
+    if not data.endswith(b"\n"):
+        return _split_unfinished(data, separator, width)
     ends = _cell_ends(data, separator)
     if ends is None:
         return split(_requoted(data, separator), separator, width)
@@ -89,6 +92,15 @@ def split(data: bytes, separator: str, width: int) -> Fields:
         done = end
     even = split(b"".join([*pieces, data[done:]]), separator, width)
     return Fields(even.data, separator, width, even.ends, short, long)
+
+
+def _split_unfinished(data: bytes, separator: str, width: int) -> Fields:
+    """A last line that stops short was cut off, perhaps inside a number, which is then dropped."""
+    fields = split(data + b"\n", separator, width)
+    cut = data.rfind(separator.encode())
+    if fields.short != [len(fields) - 1] or cut < data.rfind(b"\n") or b'"' in data[cut:]:
+        return fields
+    return split(data[:cut] + b"\n", separator, width)
 
 
 def _cell_ends(data: bytes, separator: str) -> Ints | None:

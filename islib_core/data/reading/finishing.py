@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from islib_core.data.reading.body import Body
 from islib_core.data.reading.columns import Column, Part
 from islib_core.data.reading.counters import ROW_INDEX
 from islib_core.data.reading.numbers import POINT, as_numbers, shown_decimal
 from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.reshaping import IGNITION_TIME
 from islib_core.data.reading.spelling import KNOWN_STATE, UNIT
 from islib_core.data.table import TagTable
 from islib_core.errors import listed
@@ -48,11 +50,7 @@ def _is_measured(column: Column, states: dict[str, int]) -> bool:
 
 def without_unit(column: Column, record: Record) -> Column:
     """A column of cells such as `12.5 %` as numbers and a unit."""
-    if (
-        column.codes is None
-        or column.is_tag is False
-        or not any(word[:1].isdigit() or word[1:2].isdigit() for word in column.words)
-    ):
+    if column.codes is None or column.is_tag is False:
         return column
     found = [_WITH_UNIT.fullmatch(word) for word in column.words]
     units = {match[2] or match[3] for match in found if match}
@@ -61,12 +59,17 @@ def without_unit(column: Column, record: Record) -> Column:
     cells = [match[1] if match else "" for match in found]
     decimal = record.options.decimal or shown_decimal(cells) or record.decided.get("decimal", POINT)
     numbers = as_numbers(pl.Series(cells), decimal)[column.codes]
-    if (
-        np.isnan(numbers).sum() > np.isnan(column.numbers).sum()
-        and np.isfinite(column.numbers).sum() > np.isfinite(numbers).sum()
-    ):
+    # Among plain numbers, a stray "50 %" may be on another scale.
+    if np.isnan(numbers).sum() > np.isnan(column.numbers).sum():
         return column
     return replace(column, numbers=np.where(np.isnan(numbers), column.numbers, numbers), unit=unit)
+
+
+def time_name(body: Body) -> str:
+    """The time index keeps its column's name, where it comes from just one."""
+    names = [body.header.names[at] for time in body.time_columns for at in time.positions]
+    # Under Ignition's name, the gaps in an export of this table would be read as "unchanged".
+    return names[0] if len(names) == 1 and names[0] not in ("", IGNITION_TIME) else "Time"
 
 
 def row_index(part: Part) -> pd.Index:
@@ -90,9 +93,7 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
     }
     _note_states(states, record)
     if labels := [name for name in columns if name not in tags]:
-        record.note(
-            f"{listed(labels)} {'holds text and is a label' if len(labels) == 1 else 'hold text and are labels'}, not a measurement."
-        )
+        record.note(f"Kept as text, not as a measurement: {listed(labels)}.")
     breaks = np.zeros(part.length, dtype=bool)
     breaks[part.breaks] = True
     return TagTable(

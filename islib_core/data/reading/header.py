@@ -102,12 +102,12 @@ def _may_be_data(row: Row, model: Outline) -> bool:
     if Kind.TIME in model.kinds:
         return any(kind_of(cell) is Kind.TIME for cell in _at(row, model, Kind.TIME))
     cells = _at(row, model, Kind.NUMBER)
-    readings = sum(
-        kind_of(cell) is Kind.NUMBER or bool(KNOWN_STATE.fullmatch(cell)) for cell in cells
-    )
-    return (2 * readings >= len(cells) > 0 and not row[0].startswith("#")) or readings == len(
-        cells
-    ) > 0
+    numbers = sum(kind_of(cell) is Kind.NUMBER for cell in cells)
+    if numbers:
+        return not row[0].startswith("# ") and (numbers > 1 or len(cells) < 4)
+    # A row of bad states, as opposed to one of names or units.
+    alike = len(cells) > 1 and len(set(cells)) == 1 and " " in cells[0]
+    return alike or (bool(cells) and all(KNOWN_STATE.fullmatch(c) and c != "-" for c in cells))
 
 
 def _is_surely_data(row: Row, model: Outline) -> bool:
@@ -118,7 +118,7 @@ def _is_surely_data(row: Row, model: Outline) -> bool:
 
 
 def _names_are_numbers(row: Row, following: Row, model: Outline) -> bool:
-    """Whether a first row of numbers is a header after all, such as `0,1,2` or `Time,101,102`."""
+    """Whether a first row of numbers is a header after all, as `0,1,2` and `Time,101` are."""
     if Kind.TIME in model.kinds:
         return False
     names = row[1:] if not row[0] or TIME_NAME.fullmatch(row[0]) else row

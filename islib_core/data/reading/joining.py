@@ -83,7 +83,7 @@ def join_by_time(parts: Sequence[Part], record: Record) -> Part:
 def _keep_disagreements(
     parts: Sequence[Part], slots: list[Ints], turns: list[Ints], record: Record
 ) -> None:
-    """Where files give a tag different values at one time, move the later file's row to a new turn."""
+    """Where files give a tag different values at one time, give the later file its own row."""
     agreed = disagreed = 0
     for later, part in enumerate(parts):
         for earlier in range(later):
@@ -92,8 +92,8 @@ def _keep_disagreements(
             shared = part.columns.keys() & parts[earlier].columns.keys()
             if not shared:
                 continue
-            keys = [(slots[at] << 24) + turns[at] for at in (later, earlier)]
-            _, here, there = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+            new, old = ((slots[at] << 24) + turns[at] for at in (later, earlier))
+            _, here, there = np.intersect1d(new, old, assume_unique=True, return_indices=True)
             differs = np.zeros(len(here), dtype=bool)
             for name in shared:
                 ours, theirs = (
@@ -106,12 +106,10 @@ def _keep_disagreements(
             turns[later][moved] += held[slots[later][moved]]
             agreed, disagreed = agreed + len(here) - differs.sum(), disagreed + differs.sum()
     if agreed:
-        record.note(
-            f"The files overlap: {count(agreed, 'row')} that they share {'was' if agreed == 1 else 'were'} kept once."
-        )
+        record.note(f"The files overlap. Kept {count(agreed, 'shared row')} once.")
     if disagreed:
         record.note(
-            f"At {count(disagreed, 'time')} the files give a tag different values. Both rows were kept."
+            f"At {count(disagreed, 'time')} the files disagree on a value. Both rows were kept."
         )
 
 
@@ -129,6 +127,6 @@ def _merged(
     for name, own_pieces in pieces.items():
         if len(units := {column.unit for _, column in own_pieces} - {""}) > 1:
             record.note(
-                f"The files give '{name}' different units, {listed(sorted(units))}. Nothing was converted."
+                f"The files give '{name}' in {listed(sorted(units))}. Nothing was converted."
             )
     return {name: placed(length, own_pieces) for name, own_pieces in pieces.items()}

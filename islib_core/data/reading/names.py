@@ -8,6 +8,7 @@ from islib_core.data.reading.header import Outline, Row
 from islib_core.data.reading.record import Record, count
 from islib_core.data.reading.spelling import Kind, kind_of, unguarded
 
+COMMA_ADVICE = "If commas are both separator and decimal mark, export it again with semicolons."
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _UNIT_IN_NAME = re.compile(r"(?:\s\(([^()]+)\)|\[([^\[\]]+)\])$")
 _PLAIN_VALUE = re.compile(r"values?|wert|valor|valeur|", re.IGNORECASE)
@@ -23,7 +24,8 @@ class Header:
 
 
 def read_header(outline: Outline, separator: str, record: Record) -> Header:
-    rows = [_lined_up(row, outline, separator) for row in outline.above]
+    short = all(len(row) != len(outline.kinds) for row in outline.above)
+    rows = [_lined_up(row, outline, separator, short) for row in outline.above]
     given = record.options.header_row
     chosen = _names_row(rows, outline) if given is None else given - 1
     record.decide(header_row=chosen + 1)
@@ -47,9 +49,7 @@ def read_header(outline: Outline, separator: str, record: Record) -> Header:
     if units:
         record.note(f"Row {rows.index(units) + 1} holds the units.")
     if skipped := sum(map(any, outline.above)) - sum(map(bool, (names, units, descriptions))):
-        record.note(
-            f"{count(skipped, 'other row')} above the data {'was' if skipped == 1 else 'were'} skipped."
-        )
+        record.note(f"Skipped {count(skipped, 'other row')} above the data.")
     names = [re.sub(r"\s*\n\s*", " ", unguarded(name)) for name in _padded(names, width)]
     return Header(
         names,
@@ -62,14 +62,14 @@ def _padded(row: Row, width: int) -> Row:
     return row[:width] + [""] * (width - len(row))
 
 
-def _lined_up(row: Row, outline: Outline, separator: str) -> Row:
-    """A header row with its cells over their columns."""
+def _lined_up(row: Row, outline: Outline, separator: str, short: bool) -> Row:
+    """A header row with its cells over their columns. `short`: no row has a cell for each."""
     width = len(outline.kinds)
     if row and row[0].startswith("# "):
         row = [row[0][2:], *row[1:]]
     if separator == " " and row[:1] == ["#"] and len(row) == width + 1:
         row = row[1:]
-    if row and len(row) == width - 1 and outline.kinds[-1] is not Kind.EMPTY:
+    if short and row and len(row) == width - 1 and outline.kinds[-1] is not Kind.EMPTY:
         if outline.kinds[:2] == [Kind.TIME, Kind.TIME]:
             return [row[0], "", *row[1:]]
         if _has_row_names(outline) and not spelling.TIME_NAME.fullmatch(row[0]):
@@ -79,13 +79,8 @@ def _lined_up(row: Row, outline: Outline, separator: str) -> Row:
 
 
 def _has_row_names(outline: Outline) -> bool:
-    first = outline.cells(0)[:3]
-    counts = (
-        all(map(str.isdecimal, first)) and first == [str(int(first[0]) + n) for n in range(3)]
-        if first
-        else False
-    )
-    return outline.kinds[0] is Kind.TIME or counts
+    first = [int(cell) for cell in outline.cells(0)[:3] if cell.isdecimal()]
+    return outline.kinds[0] is Kind.TIME or first in ([0, 1, 2], [1, 2, 3])
 
 
 def _over_values(row: Row, outline: Outline) -> Row:
@@ -143,7 +138,7 @@ def _names_row(rows: list[Row], outline: Outline) -> int:
         return (
             not any(kind_of(cell) is Kind.TIME for cell in row),
             not _is_generic(row, outline),
-            _unit_share(row, outline, shortest=2) < 0.5,
+            _unit_share(row, outline, shortest=2) <= 0.5,
             _is_wordy(row, outline),
             distinct > 0.6 * len(cells),
             not spelling.DESCRIPTION_NAME.fullmatch(key),
@@ -168,9 +163,8 @@ def _check_names(row: Row, at: int, outline: Outline, record: Record) -> None:
     filled = outline.positions(Kind.NUMBER, Kind.TEXT)
     if filled and filled[-1] >= len(row) > 0 and len(times) < 2:
         raise record.error(
-            f"has {count(len(row), 'name')} in row {at + 1} but {filled[-1] + 1} cells in the rows under it. "
-            "If commas are both separator and decimal mark, export it again with semicolons. "
-            "Otherwise set the read option header_row."
+            f"has {count(len(row), 'name')} in row {at + 1} but {filled[-1] + 1} cells in the rows "
+            f"under it. {COMMA_ADVICE} Otherwise set the read option header_row."
         )
 
 

@@ -28,8 +28,9 @@ def as_numbers(text: pl.Series, decimal: str) -> Floats:
     mark, group = _MARKS[decimal]
     signed = (
         pl.first()
+        .str.normalize("NFKC")
         .str.strip_chars("'=\"")
-        .str.replace("−", "-", literal=True)
+        .str.replace_many(["−", "–"], ["-", "-"])
         .str.replace(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", "-${1}${2}")
     )
     plain = pl.first().str.replace_many(
@@ -68,10 +69,13 @@ def odd_numbers(
     def in_column(cells: Mask) -> Mask:
         return np.bincount(columns[cells], minlength=len(plain))[columns] > 0
 
-    unmarked = ((plain % 1 > 0) | (np.abs(plain) >= 1000)).any(axis=1)[columns]
+    fractions, large = np.zeros(len(plain), dtype=bool), np.zeros(len(plain), dtype=bool)
+    for at in np.unique(columns[either]):
+        known = plain[at, np.isfinite(plain[at])]
+        fractions[at], large[at] = (known % 1).any(), (np.abs(known) >= 1000).any()
+    fractions, unmarked = fractions[columns], (fractions | large)[columns]
     thousands = in_column(grouped & ~np.isnan(own) & ~either)
     decimals = in_column(foreign)
-    fractions = (plain % 1 > 0).any(axis=1)[columns]
     values[either & ~thousands & (unmarked | decimals)] = np.nan
     as_decimal = either & decimals & ~thousands & ~fractions
     values[as_decimal] = other[as_decimal]
@@ -102,13 +106,13 @@ def assumed_decimal(columns: Sequence[Sequence[str]], separator: str, record: Re
         return POINT
     example = marked[0][0]
     decimal = POINT if "." in example else COMMA
-    if record.options.usual_decimal and (decimal, separator) != (POINT, ","):
-        return record.options.usual_decimal
     # Decimals are written alike all down a column. Thousands marks come and go with the size.
     mixed = any(re.fullmatch(r"-?\d{2,3}", cell) for cell in marked[0][1])
     if not mixed and (decimal == POINT or separator == ";"):
         record.note(f"The {decimal} in numbers such as {example} was read as a decimal mark.")
         return decimal
+    if record.options.usual_decimal:
+        return record.options.usual_decimal
     other = COMMA if decimal == POINT else POINT
     whole = re.sub("[.,]", "", example)
     choices = {f"The {decimal} is a decimal mark": decimal, f"{example} means {whole}": other}

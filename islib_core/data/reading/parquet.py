@@ -16,7 +16,8 @@ from islib_core.data.reading.numbers import POINT, shown_decimal
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.sources import Source
 from islib_core.data.reading.spelling import Kind
-from islib_core.data.reading.time_columns import TimeColumn, find_time_columns, typed_stamps
+from islib_core.data.reading.stamps import typed_stamps
+from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
 
 _BLOCK_CELLS = 1 << 21
 _SAMPLE_ROWS = 16

@@ -17,7 +17,13 @@ from islib_core.data.reading.body import Body
 from islib_core.data.reading.columns import Part
 from islib_core.data.reading.counters import counter_position
 from islib_core.data.reading.date_order import date_orders
-from islib_core.data.reading.finishing import make_table, row_index, tag_names, without_unit
+from islib_core.data.reading.finishing import (
+    make_table,
+    row_index,
+    tag_names,
+    time_name,
+    without_unit,
+)
 from islib_core.data.reading.layouts import WIDE, layout_of, wide_part
 from islib_core.data.reading.opening import open_source
 from islib_core.data.reading.quality import quality_kind
@@ -107,7 +113,7 @@ def _survey(body: Body) -> _Survey | None:
 
 def _can_stream(first: Sheet) -> bool:
     record = first.body.record
-    times = list(first.stamps[0].by_order.values())[-1] if first.stamps else None
+    times = first.stamps[0].fullest if first.stamps else None
     if layout_of(first) != WIDE or (times is None and len(first.columns) > len(first)):
         return False
     part = wide_part(first, None, times)
@@ -125,9 +131,13 @@ def _time_line(whole: Sheet, numbering: Ints | None) -> tuple[Ints, pd.Index]:
         return np.asarray(part.lines), row_index(part)
     times = whole.stamps[0].under(date_orders([whole], record)[0])
     zone = common_zone([whole], record)
-    part = replace(part, times=times).take(timed_rows(whole, times, whole.has_numbers))
+    part = replace(part, times=times).take(
+        timed_rows(whole, whole.stamps[0], times, whole.has_numbers)
+    )
     part = in_order(part, zone, is_utc(whole), record)
-    return np.asarray(part.lines), time_index(np.asarray(part.times), zone, record)
+    return np.asarray(part.lines), time_index(
+        np.asarray(part.times), time_name(whole.body), zone, record
+    )
 
 
 def _pieces(body: Body, survey: _Survey) -> Iterator[TagTable]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from islib_core.data.reading.record import Record, count
 from islib_core.errors import listed
 
 _NAME = re.compile(
-    r"(?P<stem>.*?)[\W_]*(?P<kind>quality[ _]?detail|opc[ _]?quality|(?:data[ _]?)?quality(?:[ _]?(?:code|flag))?|"
-    r"qualität|qualidade|calidad|qualité|q?status(?:[ _]?code)?|validity|valid|confidence|questionable|"
-    r"(?<=[\W_])(?:q|qual|conf))\W?",
+    r"(?P<stem>.*?)[\W_]*(?P<kind>quality[ _]?detail|opc[ _]?quality|"
+    r"(?:data[ _]?)?quality(?:[ _]?(?:code|flag))?|qualität|qualidade|calidad|qualité|"
+    r"q?status(?:[ _]?code)?|validity|valid|confidence|questionable|(?<=[\W_])(?:q|qual|conf))\W?",
     re.IGNORECASE,
 )
 _VALUE_ENDING = re.compile(r"[\W_]*(?:value|val|pv|v)\W?$", re.IGNORECASE)
@@ -23,6 +22,8 @@ _BAD = re.compile(
 )
 _OPC_GOOD = range(192, 220)
 _WONDERWARE_INITIAL = "133"
+_CONFIDENCE = ("confidence", "conf")
+_MOST_CODES = 12
 
 
 def quality_kind(name: str) -> str | None:
@@ -64,64 +65,53 @@ def _looks_like_quality(column: Column, kind: str, beside_one: bool, bare: bool)
     if (column.numbers % 1 > 0).any():
         return False
     seen = list(column.text().categories)
-    codes = [int(code) for code in seen if code.lstrip("-").isdecimal()]
-    if any(code in _OPC_GOOD for code in codes):
-        return len(codes) <= 12
+    codes = {int(code) for code in seen if code.removeprefix("-").isdecimal()}
+    if codes.intersection(_OPC_GOOD):
+        return len(codes) <= _MOST_CODES and 192 in codes
     if not beside_one:
         return False
-    if kind in ("confidence", "conf"):
+    if kind in _CONFIDENCE:
         return all(-1 <= code <= 100 for code in codes)
+    if codes and kind == "status":
+        return bare and 0 in codes and 1 not in codes
     if codes:
-        return len(codes) <= 12 and (kind != "status" or (bare and 0 in codes and 1 not in codes))
-    return (
-        kind != "status"
-        or not seen
-        or any(_GOOD.match(word) or _BAD.fullmatch(word) for word in seen)
-    )
+        return len(codes) <= _MOST_CODES and bool(codes & {0, 1})
+    if kind == "status":
+        return any(map(_GOOD.match, seen)) or all(map(_BAD.fullmatch, seen))
+    return kind != "q" or bool(seen)
 
 
 def apply_quality(
     columns: dict[int, Column], names: dict[int, str], owned: dict[int, list[int]], record: Record
 ) -> dict[int, Column]:
     """The other columns, with each reading that is not good replaced by its quality."""
+    if not owned:
+        return columns
     texts = {at: columns[at].text() for at in owned}
-    seen: dict[str, Counter[str]] = {}
+    kinds = {at: str(quality_kind(names[at])) for at in owned}
+    seen: dict[str, Counter[str]] = {kind: Counter() for kind in kinds.values()}
     for at, text in texts.items():
-        counts = np.bincount(text.codes + 1, minlength=len(text.categories) + 1)
-        seen.setdefault(str(quality_kind(names[at])), Counter()).update(
-            {word: n for word, n in zip(["", *text.categories], counts.tolist(), strict=True) if n}
-        )
-    good = {
-        kind: _good_codes(kind, counts, len(seen) == 1, record) for kind, counts in seen.items()
-    }
+        counts = np.bincount(text.codes.astype(int) + 1).tolist()
+        seen[kinds[at]] += Counter(dict(zip(["", *text.categories], counts, strict=False)))
+    good = {kind: _good_codes(kind, each, len(seen) == 1, record) for kind, each in seen.items()}
     kept = {at: column for at, column in columns.items() if at not in owned}
     masked = 0
     for at, text in texts.items():
-        words = ["", *text.categories]
-        bad = np.array([word not in good[str(quality_kind(names[at]))] for word in words])[
-            text.codes + 1
-        ]
+        words, codes = ["", *text.categories], text.codes.astype(int) + 1
+        bad = np.array([word not in good[kinds[at]] for word in words])[codes]
         states = [
-            "",
-            *(
-                word if _BAD.fullmatch(word) and len(word) > 1 else f"Quality {word}"
-                for word in words[1:]
-            ),
+            word if len(word) > 2 and word[0].isalpha() else f"Quality {word}" for word in words
         ]
         for owner in owned[at]:
+            masked += int((bad & ~np.isnan(kept[owner].numbers)).sum())
             rows = np.flatnonzero(bad & kept[owner].filled)
-            masked += len(rows)
-            quality = Column(np.full(len(rows), np.nan), text.codes[rows].astype(int) + 1, states)
-            kept[owner] = replace(
-                kept[owner].overwritten(rows, quality),
-                is_tag=not np.isnan(kept[owner].numbers).all() or None,
-            )
-    if owned:
-        record.decide(use_quality=True)
-        record.note(
-            f"{listed(dict.fromkeys(names[at] for at in owned), 3)} gave the quality of readings: "
-            f"{count(masked, 'reading')} that {'was' if masked == 1 else 'were'} not good became missing."
-        )
+            state = Column(np.full(len(rows), np.nan), codes[rows], ["", *states[1:]])
+            kept[owner] = kept[owner].overwritten(rows, state)
+    record.decide(use_quality=True)
+    record.note(
+        f"The quality in {listed(dict.fromkeys(names[at] for at in owned), 3)} was not good for "
+        f"{count(masked, 'reading')}. Such readings count as missing."
+    )
     return kept
 
 
@@ -134,7 +124,7 @@ def _good_codes(kind: str, seen: Counter[str], alone: bool, record: Record) -> s
     words = [word for word in seen if word and word not in codes]
     true = "false" if kind == "questionable" else "true"
     good = {word for word in words if _GOOD.match(word) or word.casefold() == true}
-    if kind in ("confidence", "conf"):
+    if kind in _CONFIDENCE:
         good |= {word for word, code in codes.items() if code > 0}
     elif kind in ("validity", "valid"):
         good.add("1")

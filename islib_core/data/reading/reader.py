@@ -10,7 +10,7 @@ import numpy as np
 
 from islib_core.data.reading.columns import Part
 from islib_core.data.reading.date_order import date_orders
-from islib_core.data.reading.finishing import make_table, row_index
+from islib_core.data.reading.finishing import make_table, row_index, time_name
 from islib_core.data.reading.joining import join_by_time, join_files
 from islib_core.data.reading.layouts import WIDE, layout_of, parts_of
 from islib_core.data.reading.limits import MAX_BYTES, MAX_CELLS, MAX_TAGS, refuse_past
@@ -49,6 +49,9 @@ def read(
         for source in progress.part(0, 0.05).track(sources, "Opening")
         for body in open_source(source, record.of(source.name))
     ]
+    for body in bodies:
+        tags = len(set(body.header.names)) - len(body.time_columns)
+        refuse_past(MAX_TAGS, tags, body.record.name, "tags")
     cells = np.cumsum([0, *(body.cells + 1 for body in bodies)])
     refuse_past(MAX_CELLS, cells[-1], record.name, "cells")
     done = (0.05 + 0.85 * cells / cells[-1]).tolist()
@@ -75,11 +78,12 @@ def _assemble(sheets: list[Sheet], record: Record, progress: Progress) -> TagTab
     orders = date_orders(sheets, record)
     zone = common_zone(sheets, record)
     names = [sheet.body.record.name for sheet in sheets]
+    name = time_name(sheets[0].body)
     files = [
         _file(sheets.pop(0), order, zone) for order in progress.track(orders, "Ordering by time")
     ]
     part = join_files(_named_after_files(files, names), names, record)
-    refuse_past(MAX_TAGS, len(part.columns), record.name, "tags")
+
     hold = record.options.hold_values
     if hold or (
         hold is None
@@ -89,11 +93,11 @@ def _assemble(sheets: list[Sheet], record: Record, progress: Progress) -> TagTab
         part = held(part, record)
     if part.times is None:
         record.note("There is no time column, so the rows are numbered and taken as evenly spaced.")
-    index = row_index(part) if part.times is None else time_index(part.times, zone, record)
+    index = row_index(part) if part.times is None else time_index(part.times, name, zone, record)
     table = make_table(part, index, record)
     if not table.tags:
         raise record.error(
-            "has no column of numbers. If it should have, check the read options separator and decimal."
+            "is not a table of numbers. If it should be, check the read option separator."
         )
     return table
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from islib_core.data.reading.columns import Column, Part
 from islib_core.data.reading.record import Record
+from islib_core.numerics.arrays import Floats
 
-_IGNITION_TIME = "t_stamp"
+IGNITION_TIME = "t_stamp"
 
 
 def upright(part: Part, has_names: bool, record: Record) -> Part:
@@ -15,25 +16,20 @@ def upright(part: Part, has_names: bool, record: Record) -> Part:
     asked = record.options.transposed
     bare = not has_names and part.times is None
     if asked and not bare:
-        raise record.error(
-            "has tag names or times. Only a bare table of numbers can be transposed."
-        )
-    if asked is False or not bare or not (asked or len(part.columns) > 2 * part.length > 2):
+        raise record.error("has tag names or times. Only a table of numbers can be transposed.")
+    if not (asked or (asked is None and bare and len(part.columns) > 2 * part.length > 2)):
         return part
     matrix = np.column_stack([column.numbers for column in part.columns.values()])
     # A tag stays near its own level, while different tags lie far apart.
-    along, down = (
-        (np.median(np.nan_to_num(np.abs(np.diff(matrix, axis=axis)))) for axis in (1, 0))
-        if not asked
-        else (0, 1)
-    )
-    if not 10 * along < down:
+    if not asked and 10 * _usual_step(matrix) >= _usual_step(matrix.T):
         return part
     record.decide(transposed=True)
-    record.note(
-        f"Each of the {part.length} lines was read as a tag, with its samples running across."
-    )
+    record.note(f"Each of the {part.length} lines was read as a tag, with its samples across.")
     return Part({f"column_{at + 1}": Column(tag) for at, tag in enumerate(matrix)}, matrix.shape[1])
+
+
+def _usual_step(lines: Floats) -> float:
+    return float(np.median(np.nan_to_num(np.abs(np.diff(lines)))))
 
 
 def is_row_per_change(part: Part, record: Record) -> bool:
@@ -45,7 +41,7 @@ def is_row_per_change(part: Part, record: Record) -> bool:
     filled = np.array([column.take(rows).filled for column in some])
     if filled.all() or not filled.any(axis=0).all():
         return False
-    if record.decided.get("time_column") == _IGNITION_TIME:
+    if record.decided.get("time_column") == IGNITION_TIME:
         return True
     steps = np.diff(part.times[rows].view(np.int64))
     uneven = np.mean(np.abs(steps - np.median(steps)) <= 0.1 * np.median(steps)) < 0.6

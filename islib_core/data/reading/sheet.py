@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from islib_core.data.reading.blocks import Block, Words
 from islib_core.data.reading.body import Body
 from islib_core.data.reading.columns import Column
-from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.names import COMMA_ADVICE
+from islib_core.data.reading.record import count
 from islib_core.data.reading.stamps import Stamps
 from islib_core.errors import listed
 from islib_core.numerics.arrays import Floats, Ints, Mask
@@ -26,7 +28,7 @@ class Sheet:
 
     Attributes:
         columns: By position, without the time columns.
-        has_numbers: The rows with a number in them, unless they are a repeated header or a total.
+        has_numbers: The rows with a number in them.
         is_data: In a table without time, the rows to keep.
     """
 
@@ -45,50 +47,42 @@ class Sheet:
 
 def gather(body: Body, blocks: list[Block], offset: int = 0) -> Sheet:
     """Join blocks that start `offset` rows into the table. The list is emptied to free memory."""
-    header = body.header
     starts = np.cumsum([0, *map(len, blocks)])
+    first_line = offset + body.first_line
+    _report_oddities(body, blocks, starts + first_line)
     stamps = [Stamps.joined(parts) for parts in zip(*(b.stamps for b in blocks), strict=True)]
     words = _joined_words([block.words for block in blocks], starts)
-    long = _report_oddities(body, blocks, starts + offset + body.first_line)
-    numbers, has_numbers = _joined_numbers(blocks, starts)
-    texts = _texts_by_column(words, len(has_numbers))
-    times = {at for column in body.time_columns for at in column.positions}
-    columns = {
-        at: Column(
-            numbers[at],
-            *texts.get(at, (None, ("",))),
-            unit,
-            description,
-            False if at in body.labels else None,
-        )
-        for at, (unit, description) in enumerate(
-            zip(header.units, header.descriptions, strict=True)
-        )
-        if at not in times
-    }
+    has_numbers = np.concatenate([block.has_numbers for block in blocks])
+    columns = _columns(body, _joined_numbers(blocks, starts), words)
     word_counts = np.bincount(words.rows, minlength=len(has_numbers))
     is_data = has_numbers | (word_counts > (len(columns) > 1))
-    headers = _repeated_headers(body, columns, stamps, has_numbers, word_counts, offset)
-    has_numbers[headers] = is_data[headers] = False
-    for each in stamps:
-        for under_order in each.by_order.values():
-            under_order[long - offset - body.first_line] = np.datetime64("NaT")
+    sheet = Sheet(body, columns, stamps, has_numbers, is_data)
+    is_data[_repeated_headers(sheet, word_counts, first_line)] = False
     if not stamps:
-        _drop_totals(columns, is_data, body.record)
-    return Sheet(body, columns, stamps, has_numbers, is_data)
+        _drop_totals(sheet)
+    return sheet
 
 
-def _joined_numbers(blocks: list[Block], starts: Ints) -> tuple[Floats, Mask]:
+def _columns(body: Body, numbers: Floats, words: Words) -> dict[int, Column]:
+    times = {at for column in body.time_columns for at in column.positions}
+    texts = _texts_by_column(words, numbers.shape[1])
+    columns = {}
+    for at, values in enumerate(numbers):
+        if at not in times:
+            codes, vocabulary = texts.get(at, (None, [""]))
+            about = body.header.units[at], body.header.descriptions[at]
+            is_tag = False if at in body.labels else None
+            columns[at] = Column(values, codes, vocabulary, *about, is_tag)
+    return columns
+
+
+def _joined_numbers(blocks: list[Block], starts: Ints) -> Floats:
     if len(blocks) == 1:
-        numbers = blocks.pop().numbers
-        return numbers, ~np.isnan(numbers).all(axis=0)
+        return blocks.pop().numbers
     numbers = np.empty((len(blocks[0].numbers), starts[-1]))
-    has_numbers = np.empty(starts[-1], dtype=bool)
-    while blocks:
-        rows = slice(starts[len(blocks) - 1], starts[len(blocks)])
-        numbers[:, rows] = part = blocks.pop().numbers
-        has_numbers[rows] = ~np.isnan(part).all(axis=0)
-    return numbers, has_numbers
+    for start, end in reversed(list(pairwise(starts))):
+        numbers[:, start:end] = blocks.pop().numbers
+    return numbers
 
 
 def _joined_words(parts: list[Words], starts: Ints) -> Words:
@@ -125,34 +119,26 @@ def _texts_by_column(words: Words, length: int) -> dict[int, tuple[np.ndarray, l
     return texts
 
 
-def _report_oddities(body: Body, blocks: list[Block], first_lines: Ints) -> Ints:
-    """Note rows of the wrong length and thousands marks. Returns the lines that were too long."""
+def _report_oddities(body: Body, blocks: list[Block], first_lines: Ints) -> None:
+    """Tell of rows of the wrong length, and of thousands marks."""
     record = body.record
     short, long = [], []
     for block, first in zip(blocks, first_lines.tolist(), strict=False):
-        numeric = ~np.isnan(block.numbers[:, block.short]).all(axis=0)
-        short += [first + row for row, is_data in zip(block.short, numeric, strict=True) if is_data]
+        short += [first + row for row in block.short if block.has_numbers[row]]
         long += [first + row for row in block.long]
-    if too_many(len(long), first_lines[-1] - first_lines[0]):
-        raise record.error(
-            f"has {count(len(long), 'row')} with more cells than the header, such as row {long[0]}. "
-            "If commas are both separator and decimal mark, export it again with semicolons."
-        )
     if long:
-        record.note(
-            f"Left out {count(len(long), 'row')} with more cells than the header, first row {long[0]}: "
-            "there is no telling which cell is which."
-        )
+        found = f"{count(len(long), 'row')} with more cells than the header, first row {long[0]}"
+        if too_many(len(long), first_lines[-1] - first_lines[0]):
+            raise record.error(f"has {found}. {COMMA_ADVICE}")
+        record.note(f"Left out {found}: there is no telling which cell is which.")
     if short and len(body.time_columns) < 2:
         record.note(
             f"Found {count(len(short), 'row')} with too few cells, first row {short[0]}. "
             "The last tags were taken to be the missing ones."
         )
     if grouped := sorted({at for block in blocks for at in block.grouped}):
-        record.note(
-            f"Numbers in {listed(body.header.names[at] for at in grouped)} have thousands marks."
-        )
-    return np.array(long, int)
+        names = listed(body.header.names[at] for at in grouped)
+        record.note(f"Numbers in {names} have thousands marks.")
 
 
 def too_many(unreadable: int, rows: int) -> bool:
@@ -160,52 +146,46 @@ def too_many(unreadable: int, rows: int) -> bool:
     return unreadable > max(0.01 * rows, min(5, 0.2 * rows), 1)
 
 
-def _repeated_headers(
-    body: Body,
-    columns: dict[int, Column],
-    stamps: list[Stamps],
-    has_numbers: Mask,
-    word_counts: Ints,
-    offset: int,
-) -> list[int]:
-    """Rows that repeat a row of the header. A different header would put values under wrong names."""
-    names = body.header.names
-    named = [at for at in columns if names[at]]
-    suspects = ~has_numbers & (2 * word_counts > max(len(named), 1))
-    for each in stamps:
-        for times in each.by_order.values():
-            suspects &= np.isnat(times)
+def _repeated_headers(sheet: Sheet, word_counts: Ints, first_line: int) -> list[int]:
+    """Rows that repeat the header. A different header would put values under the wrong names."""
+    names = sheet.body.header.names
+    above = [set(row) for row in sheet.body.outline.above]
+    named = sum(bool(names[at]) for at in sheet.columns)
+    suspects = ~sheet.has_numbers & (2 * word_counts > max(named, 1))
     if not suspects.any():
         return []
-    above = [set(row) for row in body.outline.above]
-    known = set().union(*above) - {""}
-    mentions = np.zeros(len(suspects), dtype=bool)
-    for column in columns.values():
-        if column.codes is not None:
-            mentions |= np.array([word in known for word in column.words])[column.codes]
+    is_row = ~sheet.stamps[0].undated if sheet.stamps else sheet.has_numbers
+    suspects &= ~is_row if sheet.stamps else _mentions(sheet, set().union(*above))
     repeats = []
-    for row in np.flatnonzero(suspects if stamps else suspects & mentions).tolist():
-        cells = {at: word for at, column in columns.items() if (word := column.word(row))}
+    for row in np.flatnonzero(suspects).tolist():
+        cells = {at: word for at, column in sheet.columns.items() if (word := column.word(row))}
         moved = any(word != names[at] and word in names for at, word in cells.items())
+        like_names = len(set(cells.values())) >= max(named, 2) and len(sheet.stamps) < 2
         if not moved and any(set(cells.values()) <= header_row for header_row in above):
             repeats.append(row)
-        elif (
-            len(set(cells.values())) >= max(len(named), 2)
-            and has_numbers[row:].sum() > 2
-            and (moved or len(stamps) < 2)
-        ):
-            raise body.record.error(
-                f"has a second table with other columns, from row {row + offset + body.first_line}. "
+        elif like_names and is_row[row:].any():
+            raise sheet.body.record.error(
+                f"has a second table with other columns, from row {row + first_line}. "
                 "Save each table as a file of its own and open them together."
             )
     return repeats
 
 
-def _drop_totals(columns: dict[int, Column], is_data: Mask, record: Record) -> None:
-    first = next(iter(columns.values()))
-    last_rows = np.flatnonzero(is_data)[-MOST_TRAILER_ROWS:].tolist()
-    while last_rows and _SUMMARY.fullmatch(word := first.word(last_rows[-1]).rstrip(":")):
-        if sum(first.word(row) == word for row in last_rows) > 1:
+def _mentions(sheet: Sheet, words: set[str]) -> Mask:
+    """The rows that hold any of these words."""
+    found = np.zeros(len(sheet), dtype=bool)
+    for column in sheet.columns.values():
+        if column.codes is not None:
+            found |= np.array([bool(word) and word in words for word in column.words])[column.codes]
+    return found
+
+
+def _drop_totals(sheet: Sheet) -> None:
+    first = next(iter(sheet.columns.values()))
+    last_rows = np.flatnonzero(sheet.is_data)[-MOST_TRAILER_ROWS:].tolist()
+    words = [first.word(row) for row in last_rows]
+    for row, word in zip(reversed(last_rows), reversed(words), strict=True):
+        if not _SUMMARY.fullmatch(word.rstrip(":")) or words.count(word) > 1:
             break
-        is_data[last_rows.pop()] = False
-        record.note(f"The row '{word}' under the data was left out.")
+        sheet.is_data[row] = False
+        sheet.body.record.note(f"Left out the row '{word}' under the data.")

@@ -20,9 +20,10 @@ NUMBER = re.compile(
     r"(?:[eEdD][-+]?\d+)?[-)]?"
 )
 _UNIT = (
-    r"(?:[mkMGµμunchd]?(?:m|g|l|s|pa|bar|w|wh|v|va|var|a|hz|j|n|nm|mol|t|cal)|%|‰|[°º] ?[cfk]?|"
+    r"(?:[kµμmuncsd]?[ms][23²³]|(?:ft|in)[23²³]|[kmgµμunchd]?(?:m|g|l|s|pa|bar|w|wh|v|va|var|a|hz|j|"
+    r"n|nm|mol|t|cal)|%|‰|[°º] ?[cfk]?|"
     r"deg ?[cfk]?|[cfk]|psi|bar[ag]|kpa[ag]|psi[agd]|pp[mb]|rpm|h|hr|min|sec|d|day|ph|ntu|[ns]m|"
-    r"lbs?|ft|in|gal|gpm|bbl|bpd|m*scfd?|mmhg|mmh2o|btu|pct|percent|cp|cst|wt ?%|vol ?%|1)[23²³]?"
+    r"lbs?|ft|in|gal|gpm|bbl|bpd|m*scfd?|mmhg|mmh2o|btu|pct|percent|cp|cst|wt ?%|vol ?%|1)"
 )
 UNIT = _words(rf"(?!1$){_UNIT}(?:[/·*]{_UNIT})*")
 
@@ -40,7 +41,8 @@ COUNTER_NAME = _words(
 )
 TAG_NAME = _words(
     r"(?:.*[\W_])?(?:(?:tag|var|variable|point|item|signal|sensor|channel|parameter|series|metric|"
-    r"attribute)[\W_]?(?:name|id|path|index)?s?|name|(?:data ?)?source|path|messstelle|nome|nombre|nom)"
+    r"attribute)[\W_]?(?:name|id|path|index)?s?|name|(?:data ?)?source|path|messstelle|"
+    r"nome|nombre|nom)"
 )
 VALUE_NAME = _words(
     r"(?:.*[\W_]|var|v|tag|float)?(?:values?|val|reading|(?:mess)?wert|valor|valeur|waarde)"
@@ -54,7 +56,9 @@ DESCRIPTION_NAME = _words(r"(?:tag[\W_]?)?(?:descr\w*|desc|comment|beschreibung|
 # numbers, any text is a bad state.
 KNOWN_STATE = _words(
     r"-+|\?+|#.*|\[-\d+\].*|[-+]?(?:nan|inf|infinity)|n/?a|null|<null>|none|bad(?:[ _].*)?|"
-    r"no (?:good )?(?:data|sample|result|value).*|(?:i/o|scan) timeout|scan off|(?:comm|calc) fail(?:ed)?|"
+    r"quality \S+|uncertain.*|"
+    r"no (?:good )?(?:data|sample|result|value).*|(?:i/o|scan) timeout|scan off|"
+    r"(?:comm|calc) fail(?:ed)?|(?:over|under) range|"
     r"not connect(?:ed)?|pt created|intf shut|configure|tag not found|out of serv(?:ice)?|invalid"
 )
 
@@ -80,3 +84,8 @@ def _kind_of_text(cell: str) -> Kind:
 def unguarded(text: str) -> str:
     """Text without the apostrophe that kept a spreadsheet from running it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
+def guarded(text: str) -> str:
+    """Text that `unguarded` gives back as it is."""
+    return f"'{text}" if unguarded(text) != text else text

@@ -8,7 +8,7 @@ import polars as pl
 
 from islib_core.data.reading.columns import Times
 from islib_core.data.reading.dates import ANY_ORDER, DateSpelling, date_spelling
-from islib_core.numerics.arrays import Floats
+from islib_core.numerics.arrays import Floats, Ints, Mask
 
 NO_TIME = np.datetime64("NaT", "us")
 EXCEL_DAYS = (20_000, 80_000)
@@ -33,6 +33,16 @@ class Stamps:
     def under(self, order: str) -> Times:
         return self.by_order.get(order, self.by_order[ANY_ORDER])
 
+    @property
+    def fullest(self) -> Times:
+        """The times under the order that reads the most cells."""
+        return min(self.by_order.values(), key=lambda times: np.isnat(times).sum())
+
+    @property
+    def undated(self) -> Mask:
+        """The cells that are no date in any order."""
+        return np.logical_and.reduce([np.isnat(times) for times in self.by_order.values()])
+
     @classmethod
     def joined(cls, parts: Sequence["Stamps"]) -> "Stamps":
         orders = dict.fromkeys(order for part in parts for order in part.by_order)
@@ -45,7 +55,7 @@ class Stamps:
 
 def parse_text(text: pl.Series) -> Stamps:
     """Parse a spelling at a time: that of the first cell that is still unread."""
-    by_order = {ANY_ORDER: np.full(len(text), NO_TIME)}
+    by_order: dict[str, Times] = {ANY_ORDER: np.full(len(text), NO_TIME)}
     zones: set[str | None] = set()
     example = ""
     rows = np.flatnonzero(text.is_not_null().to_numpy())
@@ -69,14 +79,12 @@ def parse_text(text: pl.Series) -> Stamps:
     return Stamps(by_order, zones, example)
 
 
-def _fill(
-    by_order: dict[str, Times], rows: np.ndarray, text: pl.Series, spelling: DateSpelling
-) -> np.ndarray:
+def _fill(by_order: dict[str, Times], rows: Ints, text: pl.Series, spelling: DateSpelling) -> Mask:
     """Write the times that have this spelling at their rows, and say which those were."""
     fits = np.ones(len(text), dtype=bool)
     for old, new in spelling.swaps.items():
-        fits &= text.str.contains(old, literal=True).to_numpy()
-        text = text.str.replace(old, new, literal=True)
+        fits &= text.str.contains(old).to_numpy()
+        text = text.str.replace(old, new)
     done = np.zeros(len(text), dtype=bool)
     for order, pattern in spelling.formats.items():
         times = _parse(text, pattern) + np.timedelta64(int(spelling.end_of_day), "D")
@@ -92,7 +100,7 @@ def _fill(
 def _parse(text: pl.Series, pattern: str) -> Times:
     try:
         times = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
-    except pl.exceptions.PolarsError:  # such as an hour without minutes
+    except pl.exceptions.PolarsError:  # a format that cannot give a whole time
         return np.full(len(text), NO_TIME)
     return times.to_numpy()
 
@@ -123,3 +131,9 @@ def parse_epoch(numbers: Floats, per_second: int) -> Stamps:
     valid = (seconds > UNIX_SECONDS[0]) & (seconds < UNIX_SECONDS[1])
     microseconds = np.round(np.where(valid, numbers * (1e6 / per_second), np.nan))
     return Stamps({ANY_ORDER: microseconds.astype("datetime64[us]")}, {None})
+
+
+def typed_stamps(times: pl.Series) -> Stamps:
+    """The times of a column that its file stores as dates."""
+    zone = getattr(times.dtype, "time_zone", None)
+    return Stamps({ANY_ORDER: times.cast(pl.Datetime("us", zone)).to_numpy()}, {zone})

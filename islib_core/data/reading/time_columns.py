@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from islib_core.data.reading.dates import ANY_ORDER, CLOCK, date_spelling
+from islib_core.data.reading.dates import CLOCK, date_spelling
 from islib_core.data.reading.header import Outline
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import ELAPSED_NAME, TIME_NAME, Kind
@@ -23,18 +24,21 @@ from islib_core.errors import did_you_mean, listed
 from islib_core.numerics.arrays import Floats
 
 NO_TIME_COLUMN = "none"
-_MILLISECONDS = re.compile(r"millitm|milli(?:second|sec)s?|msec", re.IGNORECASE)
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
+_MILLISECONDS = re.compile(r"millitm|milli(?:second|sec)s?|msec", re.IGNORECASE)
+_DURATION = re.compile(r"[\W_](?:m?s|sec\w*|min\w*|h|hrs?|hours?)\W?$|run|elapsed|cycle", re.I)
 _SHORT_CLOCK = re.compile(r"\d{1,2}\.\d\d")
 _MIDNIGHT = r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$"
+_DAY_ZERO = r"^(?:1899|1900|1970)-\d\d-\d\d[ T]"
+_DATE_LIKE = re.compile(r"\d{4}.*\d:\d|\d:\d.*\d{4}|\d+[-/.]\w+[-/.]\d+")
 
 
 @dataclass(frozen=True)
 class TimeColumn:
-    """The columns that make up one time. `form` is text, serial, epoch or calendar."""
+    """The columns that make up one time. With `milliseconds`, the last of them adds those."""
 
     positions: tuple[int, ...]
-    form: str = "text"
+    form: Literal["text", "serial", "epoch", "calendar"] = "text"
     per_second: int = 1
     milliseconds: bool = False
 
@@ -42,28 +46,25 @@ class TimeColumn:
         """Parse a block, given a way to get a column's text and the block's plain numbers."""
         positions = list(self.positions[: -1 if self.milliseconds else None])
         if self.form == "serial":
-            stamps = parse_serials(numbers[positions].sum(axis=0))
-        elif self.form == "epoch":
-            stamps = parse_epoch(numbers[positions[0]], self.per_second)
-        else:
-            stamps = parse_text(_as_one(self.form, [text(position) for position in positions]))
+            return parse_serials(numbers[positions].sum(axis=0))
+        if self.form == "epoch":
+            return parse_epoch(numbers[positions[0]], self.per_second)
+        stamps = parse_text(self._as_one([text(position) for position in positions]))
         if not self.milliseconds:
             return stamps
-        extra = np.nan_to_num(numbers[self.positions[-1]]).astype("timedelta64[ms]")
+        extra = np.clip(np.nan_to_num(numbers[self.positions[-1]]), 0, 999).astype("m8[ms]")
         return replace(stamps, by_order={key: at + extra for key, at in stamps.by_order.items()})
 
-
-def _as_one(form: str, parts: list[pl.Series]) -> pl.Series:
-    if form == "calendar":
-        year, month, day, *clock = (part.str.strip_suffix(".0").str.zfill(2) for part in parts)
-        hour, minute, second = (*clock, "00", "00", "00")[:3]
-        return year + "-" + month + "-" + day + " " + hour + ":" + minute + ":" + second
-    if len(parts) == 1:
-        return parts[0]
-    date, clock_text = parts
-    # A report may give the date only where it changes, and Excel gives a clock a date of its own.
-    date = date.str.replace(_MIDNIGHT, "").fill_null(strategy="forward")
-    return date + " " + clock_text.str.replace(r"^(?:1899|1900|1970)-\d\d-\d\d[ T]", "")
+    def _as_one(self, parts: list[pl.Series]) -> pl.Series:
+        if self.form == "calendar":
+            year, month, day, *clock = (part.str.strip_suffix(".0").str.zfill(2) for part in parts)
+            hour, minute, second = (*clock, "00", "00", "00")[:3]
+            return year + "-" + month + "-" + day + " " + hour + ":" + minute + ":" + second
+        if len(parts) == 1:
+            return parts[0]
+        # A report may give the date only where it changes, and Excel gives a clock a date.
+        date = parts[0].str.replace(_MIDNIGHT, "").fill_null(strategy="forward")
+        return date + " " + parts[1].str.replace(_DAY_ZERO, "")
 
 
 def find_time_columns(outline: Outline, names: list[str], record: Record) -> list[TimeColumn]:
@@ -72,115 +73,75 @@ def find_time_columns(outline: Outline, names: list[str], record: Record) -> lis
     if asked == NO_TIME_COLUMN:
         return []
     if asked is not None and asked not in names:
-        raise record.error(
-            f"has no column '{asked}' to take the time from. {did_you_mean(asked, names)}"
-        )
-    found: list[TimeColumn] = []
-    for position in range(len(outline.kinds)):
-        taken = {at for column in found for at in column.positions}
-        if position not in taken and (
-            column := _starting_at(position, outline, names, asked, taken)
-        ):
-            found.append(column)
-    written = [column for column in found if column.form == "text"]
-    found = (
-        [column for column in found if asked in (names[at] for at in column.positions)]
-        if asked
-        else written or found
-    )
-    found = found or _calendar(names)
+        hint = did_you_mean(asked, filter(None, names))
+        raise record.error(f"has no column '{asked}' to take the time from. {hint}".strip())
+    written, numeric = _written(outline, names), _numeric(outline, names, asked)
+    found = written or numeric or _calendar(names)
+    if asked is not None:
+        every = [*written, *numeric, *_calendar(names)]
+        found = [each for each in every if asked in (names[at] for at in each.positions)]
     if not found:
-        _check_no_time(outline, names, record)
-    elif len(found) == 1 and found[0].form == "text":
-        extra = [at for at, name in enumerate(names) if _MILLISECONDS.fullmatch(name)][:1]
-        found = [
-            replace(found[0], positions=(*found[0].positions, *extra), milliseconds=bool(extra))
-        ]
+        _refuse_unreadable_time(outline, names, record)
+    extra = [at for at, name in enumerate(names) if _MILLISECONDS.fullmatch(name)]
+    if extra and len(found) == 1 and found[0].form == "text":
+        return [replace(found[0], positions=(*found[0].positions, extra[0]), milliseconds=True)]
     return found
 
 
-def _starting_at(
-    position: int, outline: Outline, names: list[str], asked: str | None, taken: set[int]
-) -> TimeColumn | None:
-    kind, name = outline.kinds[position], names[position]
-    if kind is Kind.NUMBER:
-        unnamed_first = position == 0 and name in ("", "column_1")
-        if not (name == asked or unnamed_first or TIME_NAME.fullmatch(name)):
-            return None
-        if column := _numeric(
-            position, outline, names, sure=name == asked or bool(ELAPSED_NAME.fullmatch(name))
-        ):
-            return column
-    elif kind is not Kind.TIME:
-        return None
-    cells = outline.cells(position)
-    spellings = [spelling for cell in cells if (spelling := date_spelling(cell))]
-    if 2 * len(spellings) <= len(cells) or (kind is Kind.NUMBER and not name):
-        return None
-    if all(
-        not date_spelling(cell) or CLOCK.fullmatch(cell) for cell in cells
-    ) and _is_clock_of_next(position, outline, names):
-        return None
-    dates_only = all(
-        not spelling.has_clock or re.search(_MIDNIGHT, cell)
-        for cell in cells
-        if (spelling := date_spelling(cell))
-    )
-    beside = [
-        at for at in (position + 1, position - 1, position + 2) if at >= 0 and at not in taken
-    ]
-    clock = next((at for at in beside if dates_only and _is_clock(at, outline, names)), None)
-    return TimeColumn((position,) if clock is None else (position, clock))
+def _written(outline: Outline, names: list[str]) -> list[TimeColumn]:
+    """Dates in text, each with the clock beside it if it has none of its own."""
+    packed = [at for at in outline.positions(Kind.NUMBER) if TIME_NAME.fullmatch(names[at])]
+    candidates = sorted([*outline.positions(Kind.TIME), *packed])
+    clocks = {at for at in candidates if _mostly(outline.cells(at), _is_clock)}
+    dates = [at for at in candidates if _mostly(outline.cells(at), date_spelling)]
+    # 18.30.00 is spelled like a date as well. Of two such columns, the first is the date.
+    dates = [at for at in dates if at not in clocks] or dates[:1]
+    clocks |= {at for at in packed if _mostly(outline.cells(at), _SHORT_CLOCK.fullmatch)}
+    clocks -= set(dates)
+    found = []
+    for at in dates:
+        spellings = {cell: date_spelling(cell) for cell in outline.cells(at)}
+        timed = (cell for cell, spelling in spellings.items() if spelling and spelling.has_clock)
+        needs_clock = all(re.search(_MIDNIGHT, cell) for cell in timed)
+        beside = sorted(clocks, key=lambda clock: abs(clock - at - 0.1))[: int(needs_clock)]
+        clocks -= set(beside)
+        found.append(TimeColumn((at, *beside)))
+    return found
 
 
-def _is_clock_of_next(position: int, outline: Outline, names: list[str]) -> bool:
-    """`18.30.00` is spelled like a date, so it is a clock only before a date of another spelling."""
-    following = outline.cells(position + 1)
-    return (
-        bool(following)
-        and not _is_clock(position + 1, outline, names)
-        and bool(date_spelling(following[0]))
-    )
+def _mostly(cells: list[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
 
 
-def _is_clock(position: int, outline: Outline, names: list[str]) -> bool:
-    cells = [
-        re.sub(r"^(?:1899|1900|1970)-\d\d-\d\d[ T]", "", cell) for cell in outline.cells(position)
-    ]
-    named = position < len(names) and TIME_NAME.fullmatch(names[position])
-    clocks = sum(
-        bool(CLOCK.fullmatch(cell) or (named and _SHORT_CLOCK.fullmatch(cell))) for cell in cells
-    )
-    return 2 * clocks > len(cells)
+def _is_clock(cell: str) -> bool:
+    return bool(CLOCK.fullmatch(re.sub(_DAY_ZERO, "", cell)))
 
 
-def _numeric(position: int, outline: Outline, names: list[str], sure: bool) -> TimeColumn | None:
-    """Numbers count as times if they lie in a range of dates and, unless `sure`, keep rising."""
-    values = _floats(outline.cells(position))
-    steps = np.diff(values[:8])
-    if not len(values) or not (sure or ((steps >= 0).all() and steps.any())):
-        return None
-    if not names[position] and ((steps == 1).all() or np.ptp(steps) > 0.02 * steps.max()):
-        return None
-    if EXCEL_DAYS[0] < values.min() and values.max() < EXCEL_DAYS[1] and _is_dated(names[position]):
-        clock = _floats(outline.cells(position + 1))
-        apart = len(clock) and clock.min() >= 0 and clock.max() <= 1 and not (values % 1).any()
-        named = apart and TIME_NAME.fullmatch(names[position + 1])
-        return TimeColumn((position, position + 1) if named else (position,), "serial")
-    for per_second in (1, 10**3, 10**6, 10**9):
-        if (
-            UNIX_SECONDS[0] < values.min() / per_second
-            and values.max() / per_second < UNIX_SECONDS[1]
-        ):
-            return TimeColumn((position,), "epoch", per_second)
-    return None
+def _numeric(outline: Outline, names: list[str], asked: str | None) -> list[TimeColumn]:
+    """Excel serials and Unix times, under a name that says time or in an unnamed first column."""
+    found = []
+    for at in outline.positions(Kind.NUMBER):
+        name = names[at]
+        if not (name == asked or TIME_NAME.fullmatch(name) or (at == 0 and not name)):
+            continue
+        values = _floats(outline.cells(at))
+        steps = np.diff(values[:8])
+        rising = (steps >= 0).all() and steps.any()
+        evenly = rising and np.ptp(steps) < 0.02 * steps.max() and steps[0] != 1
+        sure = name == asked or ELAPSED_NAME.fullmatch(name)
+        if not len(values) or not (sure or (rising if name else evenly)):
+            continue
+        if _within(values, EXCEL_DAYS) and (name == asked or not _DURATION.search(name)):
+            clock = _floats(outline.cells(at + 1))
+            apart = _within(clock, (0, 1)) and TIME_NAME.fullmatch(names[at + 1])
+            found.append(TimeColumn((at, at + 1) if apart else (at,), "serial"))
+        scales = (10**power for power in (0, 3, 6, 9) if _within(values / 10**power, UNIX_SECONDS))
+        found += [TimeColumn((at,), "epoch", scale) for scale in scales]
+    return found
 
 
-def _is_dated(name: str) -> bool:
-    """Whether numbers under this name can be days: `Time (s)` and `Run time` cannot."""
-    return not re.search(
-        r"[\W_](?:m?s|sec\w*|min\w*|h|hrs?|hours?)\W?$|run|elapsed|cycle", name, re.I
-    )
+def _within(values: Floats, bounds: tuple[float, float]) -> bool:
+    return bool(len(values) and bounds[0] <= values.min() and values.max() <= bounds[1])
 
 
 def _floats(cells: list[str]) -> Floats:
@@ -195,21 +156,14 @@ def _calendar(names: list[str]) -> list[TimeColumn]:
     return [TimeColumn(positions, "calendar")] if parts >= 3 else []
 
 
-def _check_no_time(outline: Outline, names: list[str], record: Record) -> None:
-    """Refuse to go on without time where a column was plainly meant to hold it."""
-    for position, name in enumerate(names[: len(outline.kinds)]):
-        cells = outline.cells(position)
-        dated = outline.kinds[position] is Kind.TEXT and re.search(
-            r"\d{4}.*\d:\d|\d:\d.*\d{4}", cells[0]
-        )
-        if name == record.options.time_column or (dated and TIME_NAME.fullmatch(name)):
+def _refuse_unreadable_time(outline: Outline, names: list[str], record: Record) -> None:
+    """Do not go on without time where a column was plainly meant to hold it."""
+    for at, name in enumerate(names):
+        cells = outline.cells(at)
+        meant = TIME_NAME.fullmatch(name) and _mostly(cells, _DATE_LIKE.search)
+        if name == record.options.time_column or (meant and outline.kinds[at] is Kind.TEXT):
             raise record.error(
-                f"has {listed(cells[:1]) or 'nothing'} in the column '{name}', which cannot be read as a date. "
-                f"Export times like 2024-03-31 14:05:00, or set the read option time_column to '{NO_TIME_COLUMN}'."
+                f"has {listed(cells[:1]) or 'nothing'} in the column '{name}', which cannot be "
+                "read as a date. Export times like 2024-03-31 14:05:00, or set the read option "
+                f"time_column to '{NO_TIME_COLUMN}'."
             )
-
-
-def typed_stamps(times: pl.Series) -> Stamps:
-    """The times of a column that its file stores as dates."""
-    zone = getattr(times.dtype, "time_zone", None)
-    return Stamps({ANY_ORDER: times.cast(pl.Datetime("us", zone)).to_numpy()}, {zone})

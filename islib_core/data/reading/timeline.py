@@ -10,29 +10,26 @@ import pandas as pd
 from islib_core.data.reading.columns import Part, Times
 from islib_core.data.reading.record import Record, count
 from islib_core.data.reading.sheet import MOST_TRAILER_ROWS, Sheet, too_many
+from islib_core.data.reading.stamps import Stamps
 from islib_core.numerics.arrays import Ints, Mask
 
 _MINUTE = 60_000_000
 
 
-def timed_rows(sheet: Sheet, times: Times, has_numbers: Mask) -> Ints:
+def timed_rows(sheet: Sheet, stamps: Stamps, times: Times, has_numbers: Mask) -> Ints:
     """The rows that have a time. Readings without one are reported, unless they trail the data."""
     record = sheet.body.record
     rows = np.flatnonzero(~np.isnat(times))
     if len(rows) == len(times):
         return rows
     lost = np.flatnonzero(np.isnat(times) & has_numbers)
-    trailing = (lost > rows.max(initial=-1)).sum()
-    if (
-        len(rows)
-        and 0 < trailing <= min(MOST_TRAILER_ROWS, len(rows))
-        and not record.options.date_order
-    ):
+    trailing = (lost > np.flatnonzero(~stamps.undated).max(initial=-1)).sum()
+    if 0 < trailing <= min(MOST_TRAILER_ROWS, len(rows)):
         lost = lost[:-trailing]
         record.note(
             f"Left out {count(trailing, 'row')} without a time under the data, such as totals."
         )
-    if too_many(len(lost), len(rows)):
+    if too_many(len(lost), len(rows)) or len(lost) > len(rows):
         raise record.error(
             f"has {count(len(lost), 'row')} whose time is missing or cannot be read, first row "
             f"{sheet.lines(lost)[0]}. Write every date the same way, and check the read options "
@@ -126,13 +123,13 @@ def _to_utc(times: Times, zone: tzinfo) -> Times:
     return clock.tz_localize(zone, ambiguous=summer, nonexistent=hour).tz_convert(None).to_numpy()
 
 
-def time_index(times: Times, zone: tzinfo | None, record: Record) -> pd.DatetimeIndex:
+def time_index(times: Times, name: str, zone: tzinfo | None, record: Record) -> pd.DatetimeIndex:
     if repeats := int((times[1:] == times[:-1]).sum()):
         record.note(
             f"Kept {count(repeats, 'row')} with the same time as the row before, as happens "
             "when the clocks go back."
         )
-    index = pd.DatetimeIndex(times)
+    index = pd.DatetimeIndex(times, name=name)
     return index if zone is None else index.tz_localize(UTC).tz_convert(zone)
 
 

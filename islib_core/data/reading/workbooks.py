@@ -14,7 +14,7 @@ from islib_core.data.reading.delimited import HEAD_ROWS, Grid
 from islib_core.data.reading.limits import MAX_WORKBOOK_BYTES, refuse_past
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.sources import Source
-from islib_core.data.reading.spelling import Kind, kind_of
+from islib_core.data.reading.spelling import Kind, guarded, kind_of
 from islib_core.errors import did_you_mean, listed
 
 _CELL_BYTES = 10
@@ -79,7 +79,7 @@ def _text(cell: Any) -> str:
         # 1.234 could be taken for a thousands mark, and 1.2340 cannot.
         return f"{text}0" if text[-4:-3] == "." else text
     if isinstance(cell, str):
-        return cell.strip()
+        return guarded(cell.strip())
     if isinstance(cell, CellError):
         return cell.value
     if isinstance(cell, timedelta):
