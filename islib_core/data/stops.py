@@ -116,7 +116,7 @@ def _zero_limit(values: Floats) -> float:
     if not len(values) or (top := values[int(0.98 * len(values))]) <= 0:
         return 0.0
     running = values[values > 0.1 * top]
-    limit = NEAR_ZERO * float(running[len(running) // 2])
+    limit = float(f"{NEAR_ZERO * running[len(running) // 2]:.2g}")
     # A few readings far below zero are a missing code or a spike, and say nothing of the tag.
     negative = np.mean((values < -2 * limit) & (values > -top))
     passing = np.mean((values > limit) & (values <= 3 * limit))

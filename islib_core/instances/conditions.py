@@ -1,7 +1,7 @@
 """Operating conditions that a selection must not lose, found by nearest neighbours.
 
-Rows are compared as the medians of short pieces, and a condition must last two pieces, so that
-noise and spikes are not mistaken for one.
+Rows are compared as the medians of short pieces, and a condition must last, so that noise, spikes
+and the tails of a distribution are not mistaken for one: kept out of proportion, they bias a model.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 
 from islib_core.data.table import TagTable
 from islib_core.instances.clustering import Points
-from islib_core.instances.readings import Scaling, anchors, filled, thin
+from islib_core.instances.readings import Scaling, anchors, filled
 from islib_core.numerics.arrays import Floats, Ints, Mask, runs
 from islib_core.numerics.folds import blocks
 
@@ -18,6 +18,7 @@ _ROWS_PER_PIECE = 5
 _ELSEWHERE = 0.1
 _MOST_PER_VISIT = 0.05
 _LEAST_DISTANCE = 1.5
+_LEAST_SHARE = 0.005
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Conditions:
         firsts = np.cumsum(sizes) - sizes
         offsets = np.outer(sizes, np.arange(_ROWS_PER_PIECE) + 0.5) // _ROWS_PER_PIECE
         rows = (firsts[:, None] + offsets.astype(np.intp)).ravel()
-        scores = Scaling.of(table, tags, thin(rows, 8_000)).scores(table, rows)
+        scores = Scaling.of(table, tags, rows).scores(table, rows)
         medians = np.sort(scores.reshape(len(sizes), _ROWS_PER_PIECE, -1), axis=1)[:, 2]
         distances = Points(medians).distances(filled(medians))
         return cls(piece, *_compare(distances))
@@ -57,7 +58,10 @@ class Conditions:
         added = np.zeros_like(kept)
         while orphans.any():
             waiting = np.flatnonzero(orphans)
-            best = waiting[self.alike[np.ix_(waiting, waiting)].sum(axis=1).argmax()]
+            served = self.alike[np.ix_(waiting, waiting)].sum(axis=1)
+            if served.max() < _LEAST_SHARE * len(orphans):
+                break
+            best = waiting[served.argmax()]
             first = max(int(np.searchsorted(self.piece, best)) - block // 2, 0)
             added[first : first + block] = True
             orphans[best] = False
@@ -77,14 +81,16 @@ def _compare(distances: Floats) -> tuple[Mask, Mask]:
     )
     usual, upper = np.quantile(elsewhere, [0.5, 0.75], method="lower")
     limit = max(usual + _LEAST_DISTANCE**2, usual + 6 * (upper - usual))
-    lone = _lasting(elsewhere > limit)
+    lone = _lasting(elsewhere > limit, _LEAST_SHARE * count)
     # The pieces on either side hold the start and the end of the condition.
     return distances <= limit, np.convolve(lone, np.ones(3), "same") > 0
 
 
-def _lasting(pieces: Mask) -> Mask:
-    pairs = pieces[1:] & pieces[:-1]
-    return np.r_[pairs, False] | np.r_[False, pairs]
+def _lasting(pieces: Mask, least: float = 2) -> Mask:
+    lasting = np.zeros_like(pieces)
+    for start, stop in zip(*runs(pieces), strict=True):
+        lasting[start:stop] = stop - start >= max(least, 2)
+    return lasting
 
 
 def missed_regions(regions: Ints, kept: Mask, block: int) -> Mask:

@@ -6,6 +6,7 @@ trained later: linear, lagged and flexible with a target; PCA and dynamic withou
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from islib_core.data.table import Input, TagTable
 from islib_core.instances.clustering import Points
 from islib_core.instances.pca import Pca
 from islib_core.instances.readings import Scaling, filled, steady_pick
-from islib_core.instances.trees import Tree, binned
 from islib_core.numerics.arrays import Floats, Ints, Mask
 from islib_core.numerics.components import components_for, principal_axes
 from islib_core.numerics.folds import blocks
@@ -28,6 +28,7 @@ _PENALTY = 1.0
 _PROBES = 3_000
 _CANDIDATES = 256
 _NEIGHBOURS = 5
+_GAP = 0.1
 _OUTCLASSED = 1.5
 # An error this small, in z-scores, is rounding: its ratio to another says nothing.
 _EXACT = 1e-8
@@ -114,24 +115,40 @@ def _ridge(values: Floats, rows: Ints, reach: int, outputs: int = 1) -> Errors:
 
 
 def _relevance(scores: Floats) -> Floats:
-    """How much each input matters to trees that predict the last column."""
-    codes = binned(scores[:, :-1])
-    parts = [np.arange(start, len(scores), 4) for start in range(4)]
-    trees = [Tree.grow(codes.take(part, axis=1), scores[part, -1], 7) for part in parts]
-    return np.sqrt(np.sum([tree.gains for tree in trees], axis=0) / len(scores))
+    """How much each input says of the last column: alone, or on top of any one other input."""
+    target = scores[:, -1]
+
+    def explained(cells: Ints) -> float:
+        counts = np.bincount(cells)
+        between = np.sum(np.bincount(cells, target) ** 2 / counts.clip(min=1))
+        return float(between - np.count_nonzero(counts)) / len(target)
+
+    fine = ((scores[:, :-1].T + 2.5) * 8).clip(0, 39).astype(np.intp)
+    coarse = fine // 4
+    alone = [explained(cells) for cells in coarse]
+    added = np.zeros(len(fine))
+    for one, other in combinations(range(len(fine)), 2):
+        both = explained(coarse[one] * 10 + coarse[other])
+        added[[one, other]] = np.maximum(
+            added[[one, other]], [both - alone[other], both - alone[one]]
+        )
+    return np.sqrt(np.maximum(added + [explained(cells) for cells in fine], 1e-4))
 
 
 def _neighbours(table: TagTable, scores: Floats, weights: Floats, rows: Ints) -> Errors:
     """Like a forest, neighbours gain from every extra row; unlike one, they are searched once."""
     places, target = scores[:, :-1] * weights, scores[:, -1]
-    fold = np.arange(len(rows)) * FOLDS // len(rows)
+    folds, gap = blocks(len(rows), FOLDS), int(_GAP * len(rows))
+    fold = np.repeat(np.arange(FOLDS), [each.stop - each.start for each in folds])
     probes = np.searchsorted(rows, steady_pick(table, rows, _PROBES))
     points = Points(places)
     count = min(_CANDIDATES, len(rows) // 2)
 
     def nearest(part: slice) -> Ints:
         distances = points.distances(places[probes[part]])
-        distances[fold[probes[part], None] == fold] = np.inf
+        for row, probe in zip(distances, probes[part], strict=True):
+            own = folds[fold[probe]]
+            row[max(min(own.start, probe - gap), 0) : max(own.stop, probe + gap)] = np.inf
         near = np.argpartition(distances, count, axis=1)[:, :count]
         return np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from islib_core.data.table import TagTable
 from islib_core.instances.conditions import Conditions, missed_regions
-from islib_core.instances.judges import Judge, monitor_judges, sensor_judges
+from islib_core.instances.judges import monitor_judges, sensor_judges
 from islib_core.instances.readings import (
     anchors,
     pca_tags,
@@ -35,7 +36,9 @@ _JUDGED_CELLS = 600_000
 _BALANCED_ROWS = 60_000
 _MONITOR_TAGS = 60
 _ROWS_PER_TAG = 10
-_ATTEMPTS = 6
+_ATTEMPTS = 20
+_SETTLES_FROM = 1_250
+_GROWTH = 1.1
 # Later data is not the held-out data, so the size is set with some of the allowance to spare.
 _MARGIN = 0.8
 
@@ -81,10 +84,10 @@ def recommend(
 
     progress.update(0, "Validating on held-out blocks")
     block = _BLOCK << max(total // (_BLOCK * _MOST_BLOCKS), 0).bit_length()
-    used, judges = _judges(table, tags, target, readable, settings.variance)
-    conditions = Conditions.of(table, [*pca_tags(tags), *filter(None, [target])], block // 4)
-    trials = Trials(judges, anchors(table) // block, conditions.seen_once())
-    curves = trials.curves(progress.part(0.2, 0.85))
+    settled = table.take(slice(0, _settled_rows(table, readable)))
+    curves = _trials(settled, tags, target, block, settings)[0].curves(progress.part(0.2, 0.7))
+    progress.update(0.7)
+    trials, conditions, used = _trials(table, tags, target, block, settings)
     spreader = Spreader.of(table, pca_tags(used, TREE_TAGS), target, thin(readable, _BALANCED_ROWS))
     planner = _Planner(trials.forced, conditions, spreader, regions, block)
 
@@ -101,16 +104,32 @@ def recommend(
     return Recommendation(*found, cut, curves, (note,) if note else ())
 
 
-def _judges(
-    table: TagTable, tags: list[str], target: str | None, readable: Ints, variance: float
-) -> tuple[list[str], list[Judge]]:
+def _settled_rows(table: TagTable, readable: Ints) -> int:
+    """How many first rows set the size: all but a few, and the same from one day to the next."""
+    if len(readable) < _SETTLES_FROM:
+        return len(table)
+    places = anchors(table)
+    first, last = places[readable[[0, -1]]]
+    end = first + _GROWTH ** np.floor(np.log(last - first) / np.log(_GROWTH))
+    settled = int(np.searchsorted(places, end))
+    return settled if np.mean(readable < settled) > 0.8 else len(table)
+
+
+def _trials(
+    table: TagTable, tags: list[str], target: str | None, block: int, settings: WindowSettings
+) -> tuple[Trials, Conditions, list[str]]:
     """A share that holds on a sample of the rows holds the better on all of them."""
     if target is None:
         used = pca_tags(tags, _MONITOR_TAGS)
-        rows = steady_pick(table, readable, min(_JUDGED_ROWS, _JUDGED_CELLS // len(used)))
-        return used, monitor_judges(table, used, rows, variance)
-    used = telling_tags(table, tags, target, TREE_TAGS)
-    return used, sensor_judges(table, used, target, steady_pick(table, readable, _JUDGED_ROWS))
+        most = min(_JUDGED_ROWS, _JUDGED_CELLS // len(used))
+        rows = steady_pick(table, np.arange(len(table)), most)
+        judges = monitor_judges(table, used, rows, settings.variance)
+    else:
+        used = telling_tags(table, tags, target, TREE_TAGS)
+        rows = steady_pick(table, read_rows(table, target), _JUDGED_ROWS)
+        judges = sensor_judges(table, used, target, rows)
+    conditions = Conditions.of(table, [*pca_tags(tags), *filter(None, [target])], block // 4)
+    return Trials(judges, anchors(table) // block, conditions.seen_once()), conditions, used
 
 
 def _plans(
@@ -121,9 +140,11 @@ def _plans(
     share = max(smallest_share(curves["spread"], allowed * _MARGIN), least)
     if first < share:
         yield "first", first, 0
-    while share < 1:
-        yield from (("spread", share, attempt) for attempt in range(_ATTEMPTS))
-        share *= 1.2
+    for attempt in count():
+        grown = share * 1.03 ** max(attempt - _ATTEMPTS, 0)
+        if grown >= 1:
+            return
+        yield "spread", grown, attempt
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Spreader:
     total: int
     rows: Ints
     traits: Floats
+    supervised: bool
 
     @classmethod
     def of(cls, table: TagTable, tags: list[str], target: str | None, rows: Ints) -> "Spreader":
@@ -41,7 +42,7 @@ class Spreader:
             residual /= residual.std() + 1e-9
             links = [white * residual, residual, np.abs(residual)]
         traits = np.hstack([white / 2, np.square(white) / 4, *links])
-        return cls(len(table), rows, traits - traits.mean(axis=0))
+        return cls(len(table), rows, traits - traits.mean(axis=0), target is not None)
 
     def pick(self, size: int, block: int, forced: Mask, attempt: int = 0) -> Mask:
         """About `size` rows in blocks of at least `block`, beside the `forced` ones.
@@ -49,14 +50,19 @@ class Spreader:
         Each `attempt` starts from other blocks, and so ends with others.
         """
         count = max(size // block, 1)
-        length = -(-size // count)
+        length = round(size / count)
         firsts = np.arange(attempt * 7 % length, self.total - length + 1, length)
         firsts = firsts[~np.logical_or.reduceat(forced, firsts)] if len(firsts) else firsts
         if len(firsts) <= count:
             return np.ones(self.total, dtype=bool)
         edges = np.searchsorted(self.rows, np.column_stack([firsts, firsts + length]))
         sums = np.array([self.traits[start:stop].sum(axis=0) for start, stop in edges])
-        chosen = _balanced(sums, count, self.traits[forced[self.rows]].sum(axis=0), attempt)
+        # Forced rows pull a regression their way, and the others pull back. A monitor is better
+        # off with ordinary rows than with opposite extremes.
+        given = self.traits[forced[self.rows]].sum(axis=0)
+        chosen = _balanced(
+            sums, count, given if self.supervised else -count * sums.mean(0), attempt
+        )
         kept = forced.copy()
         kept[(firsts[chosen, None] + np.arange(length)).ravel()] = True
         return kept

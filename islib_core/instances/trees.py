@@ -11,7 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from islib_core.data.table import TagTable
-from islib_core.instances.readings import Scaling, column_means, filled, read_rows, thin
+from islib_core.instances.readings import (
+    Scaling,
+    column_means,
+    filled,
+    read_rows,
+    steady_pick,
+    thin,
+)
 from islib_core.numerics.arrays import Floats, Ints
 
 BINS = 64
@@ -50,11 +57,8 @@ class _Level(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    """`gains` is the squared error that the splits on each tag removed."""
-
     levels: list[_Level]
     leaves: Floats
-    gains: Floats
 
     @classmethod
     def grow(cls, codes: Ints, target: Floats, depth: int) -> "Tree":
@@ -64,16 +68,15 @@ class Tree:
         mean = target.mean()
         weights = np.tile(target - mean, len(codes))
         node, nodes = np.zeros(len(target), dtype=np.intp), 1
-        levels, gains = [], np.zeros(len(codes))
+        levels = []
         for _ in range(depth):
             flat = np.add(cells, node * width, out=keys).ravel()
             counts = np.bincount(flat, minlength=nodes * width).reshape(nodes, -1, BINS)
             sums = np.bincount(flat, weights, nodes * width).reshape(nodes, -1, BINS)
-            level, gain = _best_splits(counts.cumsum(axis=2), sums.cumsum(axis=2))
+            level, nodes = _best_splits(counts.cumsum(axis=2), sums.cumsum(axis=2))
             levels.append(level)
-            gains += np.bincount(level.tag, gain, len(codes))
-            node, nodes = _descend(codes, node, level), nodes + np.count_nonzero(gain)
-        return cls(levels, mean + np.bincount(node, target - mean) / np.bincount(node), gains)
+            node = _descend(codes, node, level)
+        return cls(levels, mean + np.bincount(node, target - mean) / np.bincount(node))
 
     def predict(self, codes: Ints) -> Floats:
         node = np.zeros(codes.shape[1], dtype=np.intp)
@@ -88,8 +91,8 @@ def _descend(codes: Ints, node: Ints, level: _Level) -> Ints:
     return level.children.take(node) + (own > level.last_left.take(node))
 
 
-def _best_splits(counts: Ints, sums: Floats) -> tuple[_Level, Floats]:
-    """From running totals by node, tag and bin: each node's best split, and its gain."""
+def _best_splits(counts: Ints, sums: Floats) -> tuple[_Level, int]:
+    """From running totals by node, tag and bin: the best splits, and how many nodes follow."""
     rows, total = counts[:, :1, -1:], sums[:, :1, -1:].copy()
     left = counts.astype(float)
     sums -= left * (total / rows)
@@ -99,24 +102,22 @@ def _best_splits(counts: Ints, sums: Floats) -> tuple[_Level, Floats]:
     tag, last_left = np.divmod(gains.reshape(len(nodes), -1).argmax(axis=1), BINS)
     running, rows = counts[nodes, tag], rows.ravel()
     on_left = running[nodes, last_left]
-    gain = gains[nodes, tag, last_left] * rows * ((on_left > 0) & (on_left < rows))
+    splits = (gains[nodes, tag, last_left] > 0) & (on_left > 0) & (on_left < rows)
     # Empty bins between the two sides are shared out, as an exact tree splits halfway.
     last_left += (np.count_nonzero(running == on_left[:, None], axis=1) - 1) // 2
-    splits = gain > 0
-    return _Level(tag, np.where(splits, last_left, BINS), nodes + splits.cumsum() - splits), gain
+    level = _Level(tag, np.where(splits, last_left, BINS), nodes + splits.cumsum() - splits)
+    return level, len(nodes) + int(splits.sum())
 
 
-def telling_tags(
-    table: TagTable, tags: Sequence[str], target: str, most: int, rows: Ints | None = None
-) -> list[str]:
+def telling_tags(table: TagTable, tags: Sequence[str], target: str, most: int) -> list[str]:
     """At most `most` tags, each in turn the one that best explains what the others have not.
 
     A tag explains by its own value and by its square, so a U-shaped effect is found too.
     """
     if len(tags) <= most:
         return list(tags)
-    rows = read_rows(table, target) if rows is None else rows
-    rows = thin(rows, min(4_096, max(_SCREENING_CELLS // len(tags), 1_024)))
+    wanted = min(4_096, max(_SCREENING_CELLS // len(tags), 1_024))
+    rows = steady_pick(table, read_rows(table, target), wanted)
     scores = filled(Scaling.of(table, [*tags, target], rows).scores(table, rows))
     terms = np.hstack([scores[:, :-1], np.square(scores[:, :-1].clip(-3, 3))])
     terms -= terms.mean(axis=0)

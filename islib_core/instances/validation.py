@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.instances.judges import FOLDS, Judge
-from islib_core.numerics.arrays import Ints, Mask
+from islib_core.numerics.arrays import Floats, Ints, Mask
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import Progress
 
@@ -32,13 +32,20 @@ class Trials:
         return {judge.name: float(judge.losses(kept).mean()) for judge in self.judges}
 
     def spread(self, share: float) -> float:
-        """The worst judge's loss for evenly spaced blocks, averaged over their placings."""
+        """The worst judge's loss for evenly spaced blocks, averaged over their placings.
 
-        def placed(placing: int) -> list[float]:
+        Where the plant drifts, a block's loss is largely luck, good or bad. Half the standard error
+        of the blocks' mean is taken off, so that rows are not kept to chase it.
+        """
+
+        def placed(placing: int) -> list[Floats]:
             phase = np.arange(self.blocks[-1] + 1) * share + (placing + 0.5) / _PLACINGS
-            return list(self.losses((phase % 1 < share)[self.blocks] | self.forced).values())
+            kept = (phase % 1 < share)[self.blocks] | self.forced
+            return [judge.losses(kept) for judge in self.judges]
 
-        return float(np.mean(list(thread_map(placed, range(_PLACINGS))), axis=0).max())
+        losses = np.mean(list(thread_map(placed, range(_PLACINGS))), axis=0)
+        luck = losses.std(axis=1, ddof=1) / np.sqrt(FOLDS)
+        return float(np.max(losses.mean(axis=1) - luck / 2))
 
     def first(self, share: float) -> float:
         """The worst loss for the first rows. They have one placing, so every block must hold."""
