@@ -31,6 +31,7 @@ _HOMES = {
     "Analysis": "workflow.analysis",
     "replay": "workflow.replay",
     "write_table": "reporting.exports",
+    "write_report": "reporting.report",
 }
 __all__ = list(_HOMES)
 

@@ -21,7 +21,7 @@ def open_files(
 ) -> Project:
     """A project with its data read. Bad input raises, and leaves nothing behind."""
     from islib_core.data.intake import usable_tags
-    from islib_core.workflow.replay import carried_over
+    from islib_core.workflow.carrying import carried_over
     from islib_core.workflow.steps import DATA
 
     project = store.create(uploads, recipe, name=name, tests=tests, credit=credit)
