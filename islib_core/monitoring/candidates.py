@@ -1,13 +1,15 @@
 """Training each model on the full data, the reduced data and a blind sample of the same size."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import usable_tags
@@ -21,7 +23,7 @@ from islib_core.monitoring.comparison_settings import (
     suitable_models,
 )
 from islib_core.monitoring.monitor import Monitor
-from islib_core.monitoring.settings import ModelName
+from islib_core.monitoring.settings import REGRESSORS, ModelName, ModelSettings
 from islib_core.monitoring.training import train
 from islib_core.numerics.arrays import Mask
 from islib_core.progress import SILENT, Progress
@@ -95,12 +97,12 @@ def train_candidates(
     trained: list[Candidate] = []
     failures: dict[str, str] = {}
     for done, (model, variant) in enumerate(plan):
-        part = progress.part(done / len(plan), (done + 1) / len(plan))
-        part.update(0, f"Training {_name(model, variant)}")
+        name = _name(model, variant)
+        progress.update(done / len(plan), f"Training {name}")
+        memories = [each.monitor.memory for each in trained if each.model == model]
         reduces_rows, reduces_inputs = variants[variant]
-        rows = reduced_rows if reduces_rows else np.ones(len(full), dtype=bool)
+        rows = reduced_rows
         if variant == "every-nth":
-            memories = [each.monitor.memory for each in trained if each.model == model]
             rows = every_nth(len(full), int(rows.sum()), max(memories, default=len(full)))
         fit = partial(
             train,
@@ -108,13 +110,14 @@ def train_candidates(
             model=model,
             inputs=inputs if reduces_inputs else None,
             preparation=preparation,
-            progress=part,
+            progress=progress.part(done / len(plan), (done + 1) / len(plan)),
             **dict(settings.model),
         )
         try:
-            trained.append(_timed(model, variant, fit, full.take(rows)))
+            _load_libraries(model, settings.model.changed(trees=5, tuning_trials=1))
+            trained.append(_timed(model, variant, fit, full.take(rows) if reduces_rows else full))
         except IslibError as error:
-            failures[_name(model, variant)] = str(error)
+            failures[name] = str(error)
     if not trained:
         raise DataError(f"No model could be trained. {next(iter(failures.values()))}")
     notes = [f"{name} could not be trained. {reason}" for name, reason in failures.items()]
@@ -167,6 +170,14 @@ def _distinct(
         inputs = other_inputs and ("reduced" in variants or "reduced-rows" not in variants)
         variants["every-nth"] = (True, inputs)
     return variants or {"full": _REDUCES["full"]}
+
+
+@cache
+def _load_libraries(model: ModelName, settings: ModelSettings) -> None:
+    """Train on a few rows of noise, or the first candidate's time would include the imports."""
+    noise = pd.DataFrame(np.random.default_rng(0).standard_normal((60, 4)), columns=list("abcd"))
+    with suppress(IslibError):
+        train(noise, "a" if model in REGRESSORS else None, model, **dict(settings))
 
 
 def _timed(

@@ -11,10 +11,10 @@ from islib_core.data.table import TagTable
 from islib_core.errors import DataError, IslibError
 from islib_core.monitoring import metrics, verdict
 from islib_core.monitoring.candidates import Candidate, Candidates, recommend
+from islib_core.monitoring.differences import Entrant
 from islib_core.monitoring.metrics import Judged
 from islib_core.monitoring.monitor import Monitor
-from islib_core.monitoring.verdict import Entrant
-from islib_core.numerics.arrays import Floats, Mask, runs
+from islib_core.numerics.arrays import Floats, Mask
 from islib_core.progress import SILENT, Progress
 
 _LEAST_COVERAGE = 0.5
@@ -43,6 +43,13 @@ class Comparison:
     scores: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     judged: Judged | None = None
     residuals: Mapping[str, Floats] = field(default_factory=dict)
+
+    @property
+    def leading(self) -> list[str]:
+        """The recommended candidate and, if it was judged, the same model on the full data."""
+        model, variant = self.table["model"], self.table["variant"]
+        twin = self.table.index[(model == model[self.recommended]) & (variant == "full")]
+        return [name for name in dict.fromkeys([self.recommended, *twin]) if name in self.scores]
 
 
 def compare(
@@ -81,7 +88,13 @@ def compare(
     return Comparison(
         _table(candidates.trained, measures, table),
         summary,
-        (*cautions, *candidates.notes, *notes, *contrasts, *_left_out(judged)),
+        (
+            *cautions,
+            *candidates.notes,
+            *notes,
+            *contrasts,
+            *verdict.caveats(entrants[chosen.name], judged),
+        ),
         {each.name: each.monitor for each in candidates.trained},
         chosen.name,
         tuple(cautions),
@@ -174,23 +187,3 @@ def _table(
     timed = test is not None and test.sampling.timed
     table = pd.DataFrame(rows, pd.Index([each.name for each in trained], name="candidate"))
     return table.rename(columns={"delay": "delay_seconds" if timed else "delay_rows"})
-
-
-def _left_out(judged: Judged) -> list[str]:
-    """What the figures do not cover."""
-    notes = []
-    if unjudged := int(np.count_nonzero(~(judged.normal | judged.faulty))):
-        notes.append(
-            f"{unjudged:,} of the {len(judged.normal):,} test rows count for no model, because the "
-            "plant is stopped or readings are missing."
-        )
-    if judged.marked is None:
-        notes.append("No faults are marked, so it is not known which alarms are false.")
-    elif not judged.marked.any():
-        notes.append("No known fault lies in the test period, so every alarm counts as false.")
-    elif unseen := len(runs(judged.marked)[0]) - len(judged.events):
-        notes.append(
-            f"No model can score any row of {unseen} of the marked faults, because the plant is "
-            "stopped or readings are missing. They count as neither caught nor missed."
-        )
-    return notes

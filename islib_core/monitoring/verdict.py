@@ -1,55 +1,29 @@
-"""The comparison in words: what reduction did, and which differences are only noise."""
+"""The comparison in words: what reduction did, and what the figures do not say."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
-import pandas as pd
 
 from islib_core.monitoring.candidates import Candidate
 from islib_core.monitoring.comparison_settings import MODEL_TITLES
+from islib_core.monitoring.differences import Entrant, Outcome, differences
 from islib_core.monitoring.metrics import Judged
-from islib_core.monitoring.paired import margin
-from islib_core.numerics.arrays import Floats, Mask
+from islib_core.monitoring.wording import joined, number, percent
+from islib_core.numerics.arrays import runs
 
-# With enough rows any difference is significant. These are the least that an engineer would act on:
-# a share of the RMSE, and a share of the rows.
-_LEAST_ERROR = 0.02
-_LEAST_RATE = 0.005
 _TOO_MANY_ALARMS = 0.1
 
-
-class Outcome(Enum):
-    WORSE = auto()
-    BETTER = auto()
-    UNJUDGED = auto()
-    SLIGHT = auto()
-    NOISE = auto()
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """A candidate, its alarms on the test rows, and its residuals on the normal ones."""
-
-    candidate: Candidate
-    alarm: Mask
-    residuals: Floats | None
-
-    @classmethod
-    def of(cls, candidate: Candidate, scores: pd.DataFrame, judged: Judged) -> "Entrant":
-        residuals = None
-        if candidate.monitor.target is not None:
-            residuals = (scores["measured"] - scores["prediction"]).to_numpy()[judged.normal]
-        return cls(candidate, scores["alarm"].to_numpy(), residuals)
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One measure of two models, such as "RMSE (3.1 against 5.6)"."""
-
-    words: str
-    outcome: Outcome
+# The first whose outcomes all occur opens the verdict. Harm is never hidden behind a gain.
+_OPENINGS: tuple[tuple[set[Outcome], str], ...] = (
+    ({Outcome.WORSE, Outcome.BETTER}, "Reduction hurt in one way and helped in another"),
+    ({Outcome.WORSE}, "Reduction hurt"),
+    ({Outcome.MAYBE_WORSE, Outcome.BETTER}, "Reduction helped, but may also have hurt"),
+    ({Outcome.MAYBE_WORSE}, "Reduction may have hurt"),
+    ({Outcome.BETTER}, "Reduction helped"),
+    ({Outcome.UNJUDGED}, "Reduction changed the alarms"),
+    ({Outcome.MAYBE_BETTER}, "Reduction may have helped"),
+    (set(), "Reduction made no clear difference"),
+)
 
 
 def findings(chosen: Entrant, entrants: Sequence[Entrant], judged: Judged) -> list[str]:
@@ -60,85 +34,31 @@ def findings(chosen: Entrant, entrants: Sequence[Entrant], judged: Judged) -> li
     model, variant = chosen.candidate.model, chosen.candidate.variant
     rivals = [each for each in entrants if each is not chosen]
     twins = {each.candidate.variant: each for each in rivals if each.candidate.model == model}
-    sentences = [
-        _verdict(chosen, twins["full"], judged) if "full" in twins else _description(chosen, judged)
-    ]
+    full = twins.get("full")
+    sentences = [_verdict(chosen, full, judged) if full else _description(chosen, judged)]
     titled = [
         (f"{MODEL_TITLES[each.candidate.model]} on the same data", each)
         for each in rivals
         if each.candidate.variant == variant
     ]
-    if "every-nth" in twins and variant != "full":
+    if "every-nth" in twins and variant in ("reduced", "reduced-rows"):
         titled.insert(0, ("as many rows taken blindly", twins["every-nth"]))
-    return sentences + [
-        f"Against {title}, the recommended model {_standing(found)}."
-        for title, rival in titled
-        if (found := differences(chosen, rival, judged))
-    ]
-
-
-def differences(ours: Entrant, theirs: Entrant, judged: Judged) -> list[Difference]:
-    """Error, alarms and detection, each tested row against row."""
-    found = []
-    if ours.residuals is not None and theirs.residuals is not None and len(ours.residuals):
-        a, b = ours.residuals**2, theirs.residuals**2
-        least = 2 * _LEAST_ERROR * b.mean()
-        words = f"RMSE ({number(a.mean() ** 0.5)} against {number(b.mean() ** 0.5)})"
-        found.append(Difference(words, _outcome(a - b, least)))
-    for name, rows, cost in (
-        (judged.alarm_name, judged.normal, 1.0),
-        ("detection", judged.faulty, -1.0),
-    ):
-        if rows.any():
-            a, b = ours.alarm[rows].astype(float), theirs.alarm[rows].astype(float)
-            outcome = _outcome(cost * (a - b), _LEAST_RATE)
-            if judged.marked is None and outcome in (Outcome.WORSE, Outcome.BETTER):
-                outcome = Outcome.UNJUDGED
-            words = f"{name} ({percent(a.mean())} against {percent(b.mean())})"
-            found.append(Difference(words, outcome))
-    return found
-
-
-def _verdict(reduced: Entrant, full: Entrant, judged: Judged) -> str:
-    """One sentence on a model trained on reduced data, against the same model on the full data."""
-    found = differences(reduced, full, judged)
-    outcomes = {each.outcome for each in found}
-    if {Outcome.WORSE, Outcome.BETTER} <= outcomes:
-        opening = "Reduction was a trade-off"
-    elif Outcome.WORSE in outcomes:
-        opening = "Reduction hurt"
-    elif Outcome.BETTER in outcomes:
-        opening = "Reduction helped"
-    elif Outcome.UNJUDGED in outcomes:
-        opening = "Reduction changed the alarms"
-    else:
-        opening = "Reduction made no clear difference"
-    model, saving = MODEL_TITLES[full.candidate.model], _saving(reduced.candidate, full.candidate)
-    return f"{opening}: {model} on {saving}, against the full data, {_standing(found)}."
-
-
-def _description(entrant: Entrant, judged: Judged) -> str:
-    """One sentence on a model that has no full-data twin to be measured against."""
-    facts = []
-    if entrant.residuals is not None and len(entrant.residuals):
-        facts.append(f"has an RMSE of {number(np.mean(entrant.residuals**2) ** 0.5)}")
-    if judged.normal.any():
-        rows = "the" if judged.marked is None else "the normal"
-        facts.append(
-            f"alarms on {percent(entrant.alarm[judged.normal].mean())} of {rows} test rows"
+    for title, rival in titled:
+        standing = _standing(differences(chosen, rival, judged))
+        sentences.append(f"Against {title}, the recommended model {standing}.")
+    if full and any(lag for _, lag in chosen.candidate.monitor.inputs):
+        sentences.append(
+            "The model on the full data takes every tag without lags, so a gain may come from the "
+            "chosen lags as well as from having fewer tags."
         )
-    if judged.faulty.any():
-        facts.append(f"detects {percent(entrant.alarm[judged.faulty].mean())} of the faulty ones")
-    return f"{entrant.candidate.name}, {_joined(facts)}."
+    return sentences
 
 
 def cautions(measures: Mapping[str, float], asked: float) -> list[str]:
     """What makes a model unfit for use, however it ranks. `asked` is its false-alarm rate."""
     found = []
     if measures.get("r2", 1) <= 0:
-        found.append(
-            f"predicts the test rows no better than their mean does (R² {measures['r2']:.2f})"
-        )
+        found.append(f"predicts the test rows no better than their mean (R² {measures['r2']:.2f})")
     too_many = max(_TOO_MANY_ALARMS, 3 * asked)
     if (rate := measures.get("false_alarm_rate", 0)) > too_many:
         found.append(f"alarms on {percent(rate)} of normal rows, where {percent(asked)} was asked")
@@ -148,47 +68,67 @@ def cautions(measures: Mapping[str, float], asked: float) -> list[str]:
             "has changed since training"
         )
     if missed := measures.get("events", 0) - measures.get("events_caught", 0):
-        found.append(f"misses {missed} of the {measures['events']} marked faults altogether")
+        found.append(f"raises no alarm in {missed} of the {measures['events']} known faults")
     return [f"The recommended model {words}." for words in found]
 
 
-def percent(share: float) -> str:
-    """A share, never rounded to none or all when it is neither."""
-    if 0 < share < 0.001:
-        return "under 0.1%"
-    return "over 99.9%" if 0.999 < share < 1 else f"{round(100 * share, 1):g}%"
+def caveats(chosen: Entrant, judged: Judged) -> list[str]:
+    """Which rows the figures leave out, and how far an alarm can be called false."""
+    notes = []
+    if unjudged := np.count_nonzero(~(judged.normal | judged.faulty)):
+        notes.append(
+            f"{unjudged:,} of the {len(judged.normal):,} test rows count for no model, because the "
+            "plant is stopped or readings are missing."
+        )
+    if judged.marked is None:
+        return [*notes, "No faults are marked, so it is not known which alarms are false."]
+    ends = runs(judged.marked)[1]
+    if not len(ends):
+        notes.append("No known fault lies in the test period, so every alarm counts as false.")
+    if unseen := len(ends) - len(judged.events):
+        notes.append(
+            f"No model can score any row in {unseen} of the {len(ends)} known faults, which count "
+            "as neither caught nor missed."
+        )
+    false = chosen.alarm & judged.normal
+    settling = np.zeros(len(false), dtype=bool)
+    for end in ends:
+        settling[end : end + chosen.candidate.monitor.memory] = True
+    if 4 * (lingering := np.count_nonzero(false & settling)) > false.sum():
+        notes.append(
+            f"{lingering:,} of the recommended model's {false.sum():,} false alarms come just after "
+            "a fault, while it still remembers the faulty rows."
+        )
+    return notes
 
 
-def number(value: float) -> str:
-    """Three significant digits, without an exponent for ordinary plant values."""
-    return f"{value:,.0f}" if 1e3 <= abs(float(f"{value:.3g}")) < 1e9 else f"{value:.3g}"
+def _verdict(reduced: Entrant, full: Entrant, judged: Judged) -> str:
+    found = differences(reduced, full, judged)
+    opening = next(words for outcomes, words in _OPENINGS if outcomes <= set(found.values()))
+    model, saving = MODEL_TITLES[full.candidate.model], _saving(reduced.candidate, full.candidate)
+    return f"{opening}: against the full data, {model} on {saving} {_standing(found)}."
 
 
-def _outcome(extra_cost: Floats, least: float) -> Outcome:
-    mean = extra_cost.mean()
-    if abs(mean) <= margin(extra_cost):
-        return Outcome.NOISE
-    if abs(mean) < least:
-        return Outcome.SLIGHT
-    return Outcome.WORSE if mean > 0 else Outcome.BETTER
+def _description(entrant: Entrant, judged: Judged) -> str:
+    """For a model that has no twin on the full data to be measured against."""
+    facts = []
+    if entrant.residuals is not None:
+        facts.append(f"has an RMSE of {number(np.mean(entrant.residuals**2) ** 0.5)}")
+    if judged.normal.any():
+        rows = "the test rows" if judged.marked is None else "the normal test rows"
+        facts.append(f"alarms on {percent(entrant.alarm[judged.normal].mean())} of {rows}")
+    if judged.faulty.any():
+        facts.append(f"detects {percent(entrant.alarm[judged.faulty].mean())} of the faulty rows")
+    return f"{entrant.candidate.name}, {joined(facts)}."
 
 
-_WORDING = {
-    Outcome.WORSE: "is worse on {}",
-    Outcome.BETTER: "is better on {}",
-    Outcome.UNJUDGED: "differs on {}, which only marked faults can judge",
-    Outcome.SLIGHT: "differs too little to matter on {}",
-    Outcome.NOISE: "is within noise on {}",
-}
-
-
-def _standing(found: list[Difference]) -> str:
+def _standing(found: Mapping[str, Outcome]) -> str:
     clauses = [
-        wording.format(_joined(words))
-        for outcome, wording in _WORDING.items()
-        if (words := [each.words for each in found if each.outcome is outcome])
+        outcome.value.format(joined(measures))
+        for outcome in Outcome
+        if (measures := [words for words, each in found.items() if each is outcome])
     ]
-    return ", and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
+    return joined(clauses, ", and ")
 
 
 def _saving(reduced: Candidate, full: Candidate) -> str:
@@ -197,8 +137,4 @@ def _saving(reduced: Candidate, full: Candidate) -> str:
         parts.append(f"{percent(reduced.rows / full.rows)} of the rows")
     if reduced.variant != "reduced-rows":
         parts.append(f"{reduced.tags} of {full.tags} tags")
-    return _joined(parts)
-
-
-def _joined(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return joined(parts)
