@@ -45,10 +45,13 @@ if health:
 
 # These stay within reach when an exclusion or a setting has made the cleaning fail.
 health_changes.exclusions(work.recipe.clean)
-shaping = ["period", "smoothing_rows", "scaling", "fill_rows", "hold_slow", "lab_delay_minutes"]
+shaping = ["period", "smoothing_rows", "scaling", "fill_rows", "hold_slow"]
+laboratory = ["lab_delay_minutes", "lab_repeats"]
 work.settings("clean", "Resample, filter, fill and scale", fields=shaping)
+if work.recipe.goal.target or work.recipe.clean.for_laboratory:
+    work.settings("clean", "Laboratory target", fields=laboratory)
 columns = [name for name in table.frame.columns if name != work.recipe.goal.target]
-work.settings("clean", without=shaping, tags=columns)
+work.settings("clean", without=shaping + laboratory, tags=columns)
 with st.container(horizontal=True, vertical_alignment="center", gap="large"):
     next_page("regions", "Next: operating regions")
     work.skipped("clean")

@@ -30,7 +30,9 @@ _COLUMNS = {
     "minimum": column.NumberColumn("Lowest", format="%.5g"),
     "maximum": column.NumberColumn("Highest", format="%.5g"),
     "missing": column.NumberColumn("Missing", format=_SHARE),
-    "bad_states": column.NumberColumn("Bad states", help="Text in place of a number, in the file."),
+    "bad_states": column.NumberColumn(
+        "Bad states", help="Text in place of a number, in the whole file."
+    ),
     "bad_state": column.TextColumn("Commonest state"),
     "codes": column.NumberColumn("Codes", help="Missing-value codes and impossible values."),
     "frozen": column.NumberColumn("Frozen", format=_SHARE),
@@ -85,7 +87,7 @@ def correlation(health: Health, work: Workspace) -> None:
         chart(correlation_map(health))
         if len(health.related) < len(health.correlation):
             st.caption(f"The {len(health.related)} tags with the strongest partners.")
-        notes(health.notes)
+        notes([*health.notes, "Shutdowns make most tags correlate. Exclude them to see the rest."])
     with right:
         _duplicates(health, work)
 

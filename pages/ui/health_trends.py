@@ -34,6 +34,7 @@ def show(work: Workspace, table: TagTable, cleaned: Cleaned, health: Health) -> 
         chosen = test and _with_limit(test, settings.outliers)
     with st.container():
         outliers = _preview(work, chosen) if chosen else None
+    above = st.container()
     if tags:
         period = trend(
             _TREND,
@@ -41,7 +42,8 @@ def show(work: Workspace, table: TagTable, cleaned: Cleaned, health: Health) -> 
             "Drag across a period to zoom in, or to exclude it.",
         )
         if period:
-            _exclude_period(settings, period)
+            with above:
+                _exclude_period(settings, period)
     _exclude_by_condition(settings, table)
     _add_code(settings)
 
@@ -100,7 +102,9 @@ def _preview(work: Workspace, test: OutlierSettings) -> Outliers | None:
 def _exclude_period(settings: CleanSettings, period: Period) -> None:
     with st.form("health:period", clear_on_submit=True, border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
-        note = row.text_input("Note", placeholder="Why? For example: catalyst change").strip()
+        note = row.text_input(
+            "Note", placeholder=f"Why exclude {period}?", label_visibility="collapsed"
+        ).strip()
         if row.form_submit_button("Exclude this period", type="primary"):
             zoom_out(_TREND)
             periods = (*settings.excluded_periods, period.changed(note=note))

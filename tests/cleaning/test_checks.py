@@ -73,7 +73,8 @@ def test_tags_that_hold_by_nature_are_not_frozen(sensor, rng):
     set_point = np.repeat([50.0, 55, 52, 60, 51], 1200)
     ramped = pd.Series(set_point).rolling(40, min_periods=1).mean().to_numpy()
     coarse = (32 + 0.25 * rng.standard_normal(ROWS)).round()
-    for values in (analyser, set_point, ramped, coarse):
+    compressed = np.repeat(sensor[:4000], np.r_[4:90:4, np.ones(3978, int)][rng.permutation(4000)])
+    for values in (analyser, set_point, ramped, coarse, compressed):
         assert not find_holds(values).frozen.any()
 
 

@@ -26,7 +26,8 @@ def dirty(frame):
 def test_sound_data_is_returned_as_it_is(frame):
     table = as_table(frame)
     cleaned = clean(table)
-    assert cleaned.table is table
+    assert cleaned.table.frame.equals(frame)
+    assert all(np.shares_memory(cleaned.table.column(tag), table.column(tag)) for tag in frame)
     assert cleaned.summary == "Nothing needs removing from 4 tags and 1,200 rows."
 
 

@@ -115,7 +115,9 @@ def test_laboratory_results_join_their_inputs_and_are_never_interpolated(with_la
     assert cleaned.table.frame["y"].dropna().to_dict() == results.to_dict()
     assert (len(cleaned.table), cleaned.table.starts.sum()) == (1200, 1)
     assert cleaned.dropped.isna().all()
-    assert cleaned.preparation.apply(as_table(frame)).frame.equals(cleaned.table.frame)
+    table = as_table(frame)
+    for preparation in (cleaned.preparation, learn_preparation(table, "y")):
+        assert preparation.apply(table).frame.equals(cleaned.table.frame)
 
 
 def test_a_laboratory_delay_moves_results_back(with_lab):
@@ -133,3 +135,11 @@ def test_a_slow_tag_stays_as_it_is_unless_most_tags_are_slow(frame):
     frame["a"] = frame["a"].iloc[::3]
     held = clean(frame, "y").table.frame
     pd.testing.assert_frame_equal(held, frame.ffill())
+
+
+def test_a_repeated_laboratory_result_can_be_used_once(frame):
+    results = frame["y"].iloc[::40]
+    frame["y"] = results.reindex(frame.index).ffill()
+    assert clean(frame, "y").table.frame["y"].equals(frame["y"])
+    once = clean(frame, "y", lab_repeats=True).table.frame["y"]
+    assert once.dropna().to_dict() == results.to_dict()

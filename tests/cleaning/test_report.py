@@ -70,6 +70,6 @@ def test_figures_keep_names_as_text_and_codes_off_the_scale(table):
     for figure in (availability_map(health), correlation_map(health), trend):
         assert "&lt;a href" in str(figure.to_dict())
         assert name not in str(figure.to_dict())
-    drawn = {trace.name: trace.y for trace in trend.data if trace.yaxis == "y"}
+    drawn = {trace.name: trace.y for trace in trend.data if trace.yaxis == "y2"}
     assert np.nanmin(np.concatenate(list(drawn.values()))) > 0
     assert len(drawn["Outlier"]) == cleaned.tags.loc[name, "outlier"] > 0

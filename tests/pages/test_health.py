@@ -46,12 +46,15 @@ def test_every_view_draws_whether_or_not_cleaning_is_skipped(view, project, skip
 
 def test_outliers_are_shown_before_they_are_removed(view, settle, project):
     page = view("Trends and outliers")
-    settle(labelled(page.selectbox, "Outlier test").set_value("jolliffe").root)
+    labelled(page.selectbox, "Outlier test").set_value("jolliffe")
+    settle(page)
     assert "They stay unless you remove them" in words(page)
     assert project.state.recipe.clean.outliers is None
-    settle(labelled(page.button, "Remove them").click().root)
+    labelled(page.button, "Remove them").click()
+    settle(page)
     assert project.analysis.result(steps.CLEAN).dropped.count() > 0
-    settle(labelled(page.button, "Put them back").click().root)
+    labelled(page.button, "Put them back").click()
+    settle(page)
     assert project.state.recipe.clean.outliers is None
 
 
@@ -60,10 +63,12 @@ def test_a_dragged_period_is_excluded_with_its_note_and_taken_back(view, settle,
     period = Period(start=plant.table.index[100], end=plant.table.index[199])
     page.session_state[f"zoom:health:{project.id}"] = period
     labelled(settle(page).text_input, "Note").set_value("catalyst change")
-    settle(labelled(page.button, "Exclude this period").click().root)
+    labelled(page.button, "Exclude this period").click()
+    settle(page)
     dropped = project.analysis.result(steps.CLEAN).dropped.value_counts()
     assert dropped.to_dict() == {f"excluded: {period} (catalyst change)": 100}
-    settle(labelled(page.button, "Take back").click().root)
+    labelled(page.button, "Take back").click()
+    settle(page)
     assert project.state.recipe.clean == CleanSettings()
 
 
@@ -71,12 +76,16 @@ def test_a_condition_that_leaves_no_rows_can_be_taken_back(view, settle, project
     page = view("Trends and outliers")
     labelled(page.selectbox, "Is").set_value(">=")
     labelled(page.text_input, "Value").set_value("0")
-    settle(labelled(page.button, "Exclude these rows").click().root)
+    labelled(page.button, "Exclude these rows").click()
+    settle(page)
     assert "leaves no rows" in page.error[0].value
-    settle(labelled(page.button, "Take back").click().root)
+    labelled(page.button, "Take back").click()
+    settle(page)
     assert not page.error
 
 
 def test_one_of_each_duplicate_can_be_kept(view, settle, project):
-    settle(labelled(view("Correlation").button, "Keep one of each").click().root)
+    page = view("Correlation")
+    labelled(page.button, "Keep one of each").click()
+    settle(page)
     assert project.state.recipe.clean.excluded_tags == ("TI-302B Top temperature",)

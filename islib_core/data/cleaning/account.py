@@ -81,7 +81,7 @@ def notes(
         yield f"Never moving, and so of no use as inputs: {listed(constant)}."
     if held := [rule.tag for rule in preparation.rules if rule.hold_rows]:
         yield f"Logged less often than the rows, and held between readings: {listed(held)}."
-    elif slow := [tag for tag in table.tags if findings[tag].slow]:
+    elif slow := [tag for tag in table.tags if findings[tag].pace.slow]:
         yield f"Sampled less often than the rows, and not interpolated: {listed(slow)}."
     if (target := preparation.lab_target) is not None:
         yield (
@@ -108,6 +108,8 @@ def _change(flag: Flag) -> str:
 def _treatments(rule: TagRule, finding: Finding) -> Iterator[str]:
     if finding.resting.count:
         yield f"{counted(finding.resting.count, 'reading')} at zero or at a limit kept"
+    if rule.changes_only:
+        yield "each result used once"
     if rule.hold_rows:
         yield f"held for up to {counted(rule.hold_rows, 'row')}"
     if rule.smoothing_rows > 1:

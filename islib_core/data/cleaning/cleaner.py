@@ -73,8 +73,9 @@ def clean(
     _check(source, target, settings)
     drops = excluded_by_engineer(source, settings)
     excluded = ~drops.kept
-    progress.update(0, "Looking for missing-value codes")
-    non_readings = find_non_readings(source, excluded, settings.missing_codes)
+    non_readings = find_non_readings(
+        source, excluded, settings.missing_codes, progress=progress.part(0, 0.2)
+    )
     findings = inspect_tags(
         source,
         non_readings,
@@ -117,8 +118,10 @@ def _check(table: TagTable, target: str | None, settings: CleanSettings) -> None
         raise DataError("The table has no numeric tags.")
     if target is not None:
         table.column(target)
-    elif settings.lab_delay_minutes:
-        raise SettingsError("A laboratory delay needs a target. Choose one, or set the delay to 0.")
+    elif settings.for_laboratory:
+        raise SettingsError(
+            "A laboratory setting needs a target. Choose one, or clear the setting."
+        )
     if target in settings.excluded_tags:
         raise SettingsError(f"'{target}' is the target, so it cannot be left out.")
     for tag in settings.excluded_tags:

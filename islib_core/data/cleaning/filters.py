@@ -3,11 +3,14 @@
 `history` is `TagTable.history`: for each row, how many rows of its own segment come before it.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from pandas.api.indexers import BaseIndexer
 
 from islib_core.data.health.flags import Stretches
+from islib_core.data.health.pace import Pace
 from islib_core.numerics.arrays import Floats, Ints, runs
 
 
@@ -26,11 +29,26 @@ def fill_gaps(values: Floats, history: Ints, longest: int) -> Floats:
     return filled
 
 
+def hold_limits(
+    paces: Mapping[str, Pace], target: str | None, wanted: bool | None = None
+) -> dict[str, int]:
+    """For how many rows to hold each input that needs it. By default, only if most are slow."""
+    inputs = {tag: pace for tag, pace in paces.items() if tag != target}
+    if wanted is None:
+        wanted = 2 * sum(pace.slow for pace in inputs.values()) > len(inputs)
+    return {tag: pace.longest for tag, pace in inputs.items() if wanted and pace.longest > 1}
+
+
 def hold(values: Floats, history: Ints, longest: int) -> Floats:
     """Repeat each reading for up to `longest` rows, until the next one."""
     positions = np.arange(len(values))
     last = np.maximum.accumulate(np.where(np.isnan(values), 0, positions))
     return np.where(positions - last <= np.minimum(history, longest), values[last], np.nan)
+
+
+def changes_only(values: Floats) -> Floats:
+    """Undo a historian's hold: a reading that repeats the row before it is missing."""
+    return np.where(np.diff(values, prepend=np.nan) == 0, np.nan, values)
 
 
 def moving_average(values: Floats, history: Ints, rows: int) -> Floats:

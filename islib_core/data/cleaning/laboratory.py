@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from islib_core.data.health.pace import Pace
 from islib_core.data.sampling import Sampling
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError
@@ -18,6 +19,13 @@ def lone_results(table: TagTable, target: str) -> Mask:
         if tag != target and lone.any():
             lone &= np.isnan(table.column(tag))
     return lone
+
+
+def needs_aligning(table: TagTable, target: str | None) -> bool:
+    """Whether the target is sampled slowly, and at times of its own."""
+    if target is None or not table.sampling.timed:
+        return False
+    return Pace.of(table.column(target)).slow and bool(lone_results(table, target).any())
 
 
 def align_results(table: TagTable, target: str, delay_minutes: float) -> tuple[TagTable, Ints]:

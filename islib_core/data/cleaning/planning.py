@@ -5,7 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from islib_core.data.cleaning.laboratory import lone_results
+from islib_core.data.cleaning.filters import hold_limits
+from islib_core.data.cleaning.laboratory import needs_aligning
 from islib_core.data.cleaning.preparation import Preparation, TagRule
 from islib_core.data.cleaning.settings import CleanSettings, period_seconds
 from islib_core.data.health.findings import Finding, NonReadings
@@ -23,32 +24,26 @@ def plan(
     findings: Mapping[str, Finding],
 ) -> Preparation:
     """Everything but the scaling, which is learned once the rest has been applied."""
-    inputs = [tag for tag in table.tags if tag != target]
-    holding = settings.hold_slow
-    if holding is None:
-        holding = 2 * sum(findings[tag].slow for tag in inputs) > len(inputs)
+    holds = hold_limits({tag: findings[tag].pace for tag in table.tags}, target, settings.hold_slow)
 
     def rule(tag: str) -> TagRule:
         found, finding = non_readings[tag], findings[tag]
-        held = holding and tag != target and finding.interval[1] > 1
         return TagRule(
             tag=tag,
             codes=found.codes if settings.applies(tag, Reason.CODE) else (),
             impossible_from=found.limit if settings.applies(tag, Reason.IMPOSSIBLE) else None,
-            hold_rows=finding.interval[1] if held else 0,
+            changes_only=tag == target and settings.lab_repeats,
+            hold_rows=holds.get(tag, 0),
             is_state=finding.discrete,
             smoothing_rows=1 if tag == target or finding.discrete else settings.smoothing_rows,
         )
 
     seconds = _period(table, settings)
-    aligned = target is not None and (
-        settings.lab_delay_minutes > 0
-        or (table.sampling.timed and findings[target].slow and lone_results(table, target).any())
-    )
+    aligned = settings.lab_delay_minutes > 0 or needs_aligning(table, target)
     return Preparation(
         rules=tuple(map(rule, table.tags)),
         lab_target=target if aligned else None,
-        lab_delay_minutes=settings.lab_delay_minutes if aligned else 0.0,
+        lab_delay_minutes=settings.lab_delay_minutes,
         period_seconds=seconds,
         rows_per_step=ceil(seconds / table.sampling.period) if seconds else 1,
     )

@@ -10,11 +10,12 @@ from math import inf
 import numpy as np
 from pydantic import Field
 
-from islib_core.data.cleaning.filters import hold, moving_average
-from islib_core.data.cleaning.laboratory import align_results
+from islib_core.data.cleaning.filters import changes_only, hold, hold_limits, moving_average
+from islib_core.data.cleaning.laboratory import align_results, needs_aligning
 from islib_core.data.cleaning.resampling import resample
 from islib_core.data.health.findings import NonReadings, find_non_readings
 from islib_core.data.health.flags import Flag, blanked
+from islib_core.data.health.pace import Pace
 from islib_core.data.table import TagTable
 from islib_core.numerics.arrays import Floats, Ints
 from islib_core.settings import Settings
@@ -26,6 +27,7 @@ class TagRule(Settings):
     tag: str
     codes: tuple[float, ...] = ()
     impossible_from: float | None = Field(default=None, gt=0)
+    changes_only: bool = False
     hold_rows: int = Field(default=0, ge=0)
     is_state: bool = False
     smoothing_rows: int = Field(default=1, ge=1)
@@ -56,7 +58,7 @@ class Preparation(Settings):
     def memory(self) -> int:
         """How many earlier rows it needs to prepare a row as it would in the whole table."""
         smoothing = max((rule.smoothing_rows for rule in self.rules), default=1)
-        held = max((rule.hold_rows for rule in self.rules), default=0)
+        held = max((rule.hold_rows + rule.changes_only for rule in self.rules), default=0)
         return held + (smoothing - 1 + 2 * bool(self.period_seconds)) * self.rows_per_step
 
     def apply(self, table: TagTable) -> TagTable:
@@ -75,6 +77,9 @@ class Preparation(Settings):
     def reshaped(self, table: TagTable) -> tuple[TagTable, Ints]:
         """Align, hold, resample and smooth. Also returns the row that each row went into, or −1."""
         home = np.arange(len(table))
+        table = self._each(
+            table, lambda rule, values: changes_only(values) if rule.changes_only else values
+        )
         if self.lab_target is not None and self.lab_target in table.tags:
             table, home = align_results(table, self.lab_target, self.lab_delay_minutes)
 
@@ -112,11 +117,15 @@ class Preparation(Settings):
         return table.with_values(changed) if changed else table
 
 
-def learn_preparation(table: TagTable) -> Preparation:
-    """The least that any model needs: missing-value codes and impossible values."""
-    return Preparation(
-        rules=tuple(
-            TagRule(tag=tag, codes=found.codes, impossible_from=found.limit)
-            for tag, found in find_non_readings(table).items()
+def learn_preparation(table: TagTable, target: str | None = None) -> Preparation:
+    """The least that any model needs: codes, impossible values, and tags brought to shared rows."""
+    holds = hold_limits({tag: Pace.of(table.column(tag)) for tag in table.tags}, target)
+    rules = (
+        TagRule(
+            tag=tag, codes=found.codes, impossible_from=found.limit, hold_rows=holds.get(tag, 0)
         )
+        for tag, found in find_non_readings(table).items()
+    )
+    return Preparation(
+        rules=tuple(rules), lab_target=target if needs_aligning(table, target) else None
     )

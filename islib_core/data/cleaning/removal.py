@@ -44,10 +44,9 @@ class Removal:
         self._drop_dead_rows()
         self._give_up_tags()
         self._drop_dead_rows()
-        progress.update(0.1, "Removing bad readings")
         if self.settings.outliers:
             self._remove_outliers(progress.part(0.2, 0.8))
-        table = self._remaining()
+        table = self._remaining(progress.part(0.8, 1))
         return self._filled(table) if self.settings.fill_rows else table
 
     def _drop_dead_rows(self) -> None:
@@ -72,7 +71,8 @@ class Removal:
         poor = {
             tag: share
             for tag, share in lacking.items()
-            if share == 1 or (share > self.settings.most_missing and not self.findings[tag].slow)
+            if share == 1
+            or (share > self.settings.most_missing and not self.findings[tag].pace.slow)
         }
         if len(poor) == len(lacking):
             # With no better input left, a poor one is still worth more than none.
@@ -86,7 +86,8 @@ class Removal:
 
     def _remove_outliers(self, progress: Progress) -> None:
         options = dict(self.settings.outliers or {})
-        found = find_outliers(self._remaining(), self.target, progress=progress, **options)
+        table = self._remaining(progress.part(0, 0.2))
+        found = find_outliers(table, self.target, progress=progress.part(0.2, 1), **options)
         self.outliers = found = found.moved(np.flatnonzero(self.drops.kept), len(self.source))
         for tag, flag in found.cells.items():
             if self.settings.applies(tag, Reason.OUTLIER):
@@ -94,7 +95,7 @@ class Removal:
         if found.rows:
             self.drops.add(rows.OUTLYING, found.rows.rows)
 
-    def _remaining(self) -> TagTable:
+    def _remaining(self, progress: Progress) -> TagTable:
         """The kept rows and tags. Each column is copied once at most."""
         source, kept = self.source, self.drops.kept
         changed = [tag for tag, flags in self.changes.items() if flags]
@@ -105,7 +106,8 @@ class Removal:
             values = blanked(source.column(tag), self.changes[tag])
             return values if kept.all() else values[kept]
 
-        columns = dict(zip(changed, thread_map(remaining, changed), strict=True))
+        tags = progress.track(changed, "Removing bad readings")
+        columns = dict(zip(tags, thread_map(remaining, changed), strict=True))
         if kept.all() and not self.left_out:
             return source.with_values(columns)
         table = source.without([*changed, *self.left_out]).take(kept).with_values(columns)
@@ -116,13 +118,13 @@ class Removal:
         # A laboratory result's own row is no gap in the inputs; it is about to join their rows.
         lone = (
             lone_results(table, self.target)
-            if self.target and self.findings[self.target].slow
+            if self.target and self.findings[self.target].pace.slow
             else None
         )
         filled = {}
         for tag in table.tags:
             finding, values = self.findings[tag], table.column(tag)
-            if tag == self.target or finding.slow or finding.discrete:
+            if tag == self.target or finding.pace.slow or finding.discrete:
                 continue
             if self.settings.applies(tag, Reason.FILLED):
                 filled[tag] = skipping(

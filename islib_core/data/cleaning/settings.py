@@ -138,6 +138,12 @@ class CleanSettings(Settings):
         description="How long after the sample was drawn the target's result is stamped. Each "
         "result is moved back to the inputs of that moment.",
     )
+    lab_repeats: bool = Field(
+        False,
+        title="Use each laboratory result once",
+        description="For a target that the historian repeats on every row until the next result. "
+        "Only the rows in which it changes count as readings.",
+    )
     excluded_tags: tuple[str, ...] = Field(
         (), title="Leave out these tags", description="Labels, spare sensors, other units' tags."
     )
@@ -169,6 +175,10 @@ class CleanSettings(Settings):
     @classmethod
     def _test_by_name(cls, outliers: Any) -> Any:
         return {"test": outliers} if isinstance(outliers, str) else outliers
+
+    @property
+    def for_laboratory(self) -> bool:
+        return bool(self.lab_delay_minutes or self.lab_repeats)
 
     def applies(self, tag: str, reason: Reason) -> bool:
         """Whether a change for this reason is switched on, and not undone for this tag."""

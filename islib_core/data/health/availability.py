@@ -72,14 +72,16 @@ def availability(
         finding = findings[tag]
         counts = np.zeros((len(State), len(rows)), dtype=int)
         empty = spans.count(np.flatnonzero(np.isnan(skipping(table.column(tag), skipped))))
-        overdue = (empty == rows) & (rows > finding.interval[1])
-        counts[State.MISSING] = (empty - excluded) * (overdue if finding.slow else 1)
+        overdue = (empty == rows) & (rows > finding.pace.longest)
+        counts[State.MISSING] = (empty - excluded) * (overdue if finding.pace.slow else 1)
         counts[State.EXCLUDED] = excluded
         counts[State.RESTING] = spans.count(finding.resting.rows)
         for flag in finding.flags:
             if flag.reason in _FLAGGED:
                 counts[_FLAGGED[flag.reason]] += spans.count(flag.rows)
-        troubled = counts.sum(axis=0) >= _SHOWN_FROM * np.maximum(rows - empty * finding.slow, 1)
+        troubled = counts.sum(axis=0) >= _SHOWN_FROM * np.maximum(
+            rows - empty * finding.pace.slow, 1
+        )
         return np.where(rows == 0, State.NO_ROWS, troubled * counts.argmax(axis=0)).astype(np.int8)
 
     return pd.DataFrame(np.column_stack([*thread_map(states, findings)]), spans.starts, [*findings])

@@ -8,6 +8,7 @@ import numpy as np
 from islib_core.data.health.codes import missing_codes, possible_limit
 from islib_core.data.health.flags import Flag, Stretches, blanked, edges, skipping
 from islib_core.data.health.frozen import LEAST_FROZEN_ROWS, find_holds
+from islib_core.data.health.pace import Pace
 from islib_core.data.health.reasons import Reason
 from islib_core.data.health.resolution import is_discrete
 from islib_core.data.health.spikes import SPIKE_SIGMAS, find_spikes
@@ -43,26 +44,24 @@ class Finding:
     Attributes:
         readings: Cells that held a number, flagged ones included.
         resting: Cells in long holds at zero or at a limit. They are real, and never removed.
-        interval: The usual and the longest normal number of rows from one reading to the next.
     """
 
     flags: tuple[Flag, ...]
     readings: int
     resting: Stretches
-    interval: tuple[int, int]
+    pace: Pace
     discrete: bool
-
-    @property
-    def slow(self) -> bool:
-        """Whether the tag is sampled less often than the table, as a laboratory result is."""
-        return self.interval[0] > 1
 
     def count(self, *reasons: Reason) -> int:
         return sum(flag.count for flag in self.flags if flag.reason in reasons)
 
 
 def find_non_readings(
-    table: TagTable, skipped: Mask | None = None, given: Collection[float] = ()
+    table: TagTable,
+    skipped: Mask | None = None,
+    given: Collection[float] = (),
+    *,
+    progress: Progress = SILENT,
 ) -> dict[str, NonReadings]:
     """Each tag's codes and impossible size. Nothing is learned from `skipped` rows.
 
@@ -82,7 +81,8 @@ def find_non_readings(
             np.fmax.reduce(values, initial=-np.inf),
         )
 
-    first = dict(zip(table.tags, thread_map(alone, table.tags), strict=True))
+    tags = progress.track(table.tags, "Looking for missing-value codes")
+    first = dict(zip(tags, thread_map(alone, table.tags), strict=True))
     shared = {code for found, _, _ in first.values() for code in found.codes}
 
     def together(tag: str) -> NonReadings:
@@ -111,10 +111,10 @@ def inspect_tags(
 
     def inspect(tag: str) -> Finding:
         values = skipping(table.column(tag), skipped)
-        present = ~np.isnan(values)
+        readings, pace = len(values) - int(np.count_nonzero(np.isnan(values))), Pace.of(values)
         flags = non_readings[tag].flags(values)
         values = blanked(values, flags)
-        discrete, resting = is_discrete(values), present[:0]
+        discrete, resting = is_discrete(values), np.zeros(0, dtype=bool)
         if not discrete:
             holds = find_holds(values, frozen_rows)
             resting = holds.resting
@@ -122,8 +122,7 @@ def inspect_tags(
             spikes = find_spikes(blanked(values, [frozen]), starts, spike_sigmas)
             flags += (frozen, Flag.of(Reason.SPIKE, "leaps away and comes straight back", spikes))
         flags = tuple(flag for flag in flags if flag.count)
-        readings = int(np.count_nonzero(present))
-        return Finding(flags, readings, Stretches(*edges(resting)), _interval(present), discrete)
+        return Finding(flags, readings, Stretches(*edges(resting)), pace, discrete)
 
     found = thread_map(inspect, table.tags)
     return dict(zip(progress.track(table.tags, "Checking tags"), found, strict=True))
@@ -138,10 +137,3 @@ def _out_of_reach(code: float, low: float, high: float) -> bool:
     if code < 0:
         return code <= -99 and (low >= 0 or low - code > 3 * (high - low))
     return code > 10 * max(abs(low), abs(high))
-
-
-def _interval(present: Mask) -> tuple[int, int]:
-    if not 2 < np.count_nonzero(present) <= 0.75 * len(present):
-        return 1, 1
-    usual, longest = np.quantile(np.diff(np.flatnonzero(present)), [0.5, 0.99], method="higher")
-    return int(usual), int(longest)

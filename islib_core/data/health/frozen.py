@@ -10,7 +10,8 @@ from islib_core.numerics.arrays import Floats, Ints, Mask, runs
 LEAST_FROZEN_ROWS = 20
 _TIMES_USUAL_HOLD = 10
 _LEAST_MOVES = 30
-_STEPPED_HOLDS = 3
+_TIMES_SHORTER = 3
+_HABIT = 3
 _LIMIT_BAND = 0.005
 _SAMPLE = 4096
 
@@ -41,13 +42,13 @@ def find_holds(values: Floats, least_rows: int = LEAST_FROZEN_ROWS) -> Holds:
     if not (lengths >= least_rows).any():
         return holds
     moves = readings[~repeats]
-    long = lengths >= max(least_rows, _TIMES_USUAL_HOLD * _usual_hold(lengths, len(moves)))
+    long = lengths >= _unusual_from(lengths, len(moves), least_rows)
     if len(moves) < _LEAST_MOVES or not long.any():
         return holds
     starts, stops = starts[long], stops[long]
     resting = _at_rest(readings[starts], moves)
     # A set point that ramps between its levels spends most of its time in several long holds.
-    stepped = len(starts) >= _STEPPED_HOLDS and lengths[long].sum() > len(readings) / 2
+    stepped = len(starts) >= _HABIT and lengths[long].sum() > len(readings) / 2
     frozen = ~resting & (not stepped)
     positions = np.flatnonzero(~np.isnan(values))
     for marks, chosen in ((holds.frozen, frozen), (holds.resting, resting)):
@@ -55,10 +56,20 @@ def find_holds(values: Floats, least_rows: int = LEAST_FROZEN_ROWS) -> Holds:
     return holds
 
 
-def _usual_hold(lengths: Ints, moves: int) -> int:
-    """How long the tag stays on a value, leaving aside its longest 2% of stays and at least 5."""
+def _unusual_from(lengths: Ints, moves: int, least_rows: int) -> int:
+    """The length from which a hold is not the tag's habit.
+
+    That is ten times its usual stay on a value, the longest 2% and at least five aside. Historians
+    that store changes only leave holds of every length, so it must also clear the shorter ones.
+    """
+    lengths = np.sort(lengths)
     rank = max(moves // 50, 5)
-    return int(np.partition(lengths, -rank - 1)[-rank - 1]) if rank < len(lengths) else 1
+    least = max(least_rows, _TIMES_USUAL_HOLD * (lengths[-rank - 1] if rank < len(lengths) else 1))
+    while (shorter := np.searchsorted(lengths, least)) >= _HABIT:
+        if _TIMES_SHORTER * lengths[shorter - _HABIT] <= least:
+            break
+        least = _TIMES_SHORTER * lengths[shorter - _HABIT]
+    return int(least)
 
 
 def _at_rest(held: Floats, moves: Floats) -> Mask:
@@ -68,4 +79,4 @@ def _at_rest(held: Floats, moves: Floats) -> Mask:
     band = _LIMIT_BAND * (high - low)
     _, which, visits = np.unique(held, return_inverse=True, return_counts=True)
     at_limit = (held <= low + band) | (held >= high - band)
-    return (held == 0) | at_limit | (visits[which] >= _STEPPED_HOLDS)
+    return (held == 0) | at_limit | (visits[which] >= _HABIT)

@@ -118,7 +118,7 @@ def _record(table: TagTable, tag: str, finding: Finding, good: Floats, rows: int
         "frozen": finding.count(Reason.FROZEN) / rows,
         "resting": finding.resting.count / rows,
         "spikes": finding.count(Reason.SPIKE),
-        "trouble": 1 - len(readings) / (finding.readings if finding.slow else rows),
+        "trouble": 1 - len(readings) / (finding.readings if finding.pace.slow else rows),
     }
     return {"condition": _condition(record, finding), **record}
 
@@ -136,9 +136,9 @@ def _condition(record: Mapping[str, Any], finding: Finding) -> str:
         "frozen": record["frozen"],
         "codes": finding.count(Reason.CODE),
         "impossible values": finding.count(Reason.IMPOSSIBLE),
-        "gaps": record["missing"] > _WORTH_TELLING and not finding.slow,
+        "gaps": record["missing"] > _WORTH_TELLING and not finding.pace.slow,
         "spikes": record["spikes"],
-        "slow": finding.slow,
+        "slow": finding.pace.slow,
     }
     return ", ".join(name for name, found in troubles.items() if found) or GOOD
 
