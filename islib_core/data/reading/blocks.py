@@ -1,9 +1,10 @@
 """Turning a block of lines into numbers, words and times.
 
-Polars parses every cell as a plain number. Only the cells where that fails are looked at as text,
+Every cell is first cast as a plain number. Only the cells where that fails are looked at as text,
 so a status string costs little and can never blank its column.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,7 +18,7 @@ from islib_core.data.reading.stamps import Stamps
 from islib_core.data.reading.time_columns import TimeColumn
 from islib_core.numerics.arrays import Floats, Ints, Mask
 
-_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+_NUMBER_LIKE = re.compile(r"[^a-zA-Z\[]*\d")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Words:
     rows: Ints
     codes: Ints
     vocabulary: list[str]
+
+
+_NO_WORDS = Words(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.int32), [])
 
 
 @dataclass(frozen=True)
@@ -55,18 +59,19 @@ def parse_block(
     fields: Fields, decimal: str, time_columns: Sequence[TimeColumn], wordy: Sequence[int]
 ) -> Block:
     """Parse a block. Cells of the `wordy` columns keep their text even where it is a number."""
-    numbers = _plain_numbers(fields, decimal)
+    numbers = fields.plain_numbers(decimal == COMMA)
     stamps = [column.parse(fields.column, numbers) for column in time_columns]
     as_text = ~np.isfinite(numbers)
     as_text[list(wordy)] = True
     for column in time_columns:
         as_text[list(column.positions)] = False
         numbers[list(column.positions)] = np.nan
-    columns, rows = np.divmod(np.flatnonzero(as_text), len(fields))
-    cells = fields.filled(np.sort(rows * fields.width + columns))
+    cells = fields.filled(np.flatnonzero(as_text.T))
     rows, columns = np.divmod(cells, fields.width)
+    if not len(cells):
+        return Block(numbers, _has_numbers(numbers), _NO_WORDS, stamps, fields.short, fields.long)
     encoded = fields.text(cells).dictionary_encode()
-    words = fields.cleaned(pl.Series(encoded.dictionary))
+    words = fields.cleaned(encoded.dictionary)
     if b"'" in fields.data:
         words = pl.Series([word and unguarded(word) for word in words], dtype=pl.String)
     codes = encoded.indices.to_numpy()
@@ -89,31 +94,18 @@ def with_words(
     at = columns[unread], rows[unread]
     numbers[at] = np.nan
     grouped: set[int] = set()
-    if unread.any() and words.str.contains(r"^[^a-zA-Z\[]*\d").any():
+    if unread.any() and any(map(_NUMBER_LIKE.match, filter(None, words.to_list()))):
         numbers[at], marked = odd_numbers(words, codes[unread], at[0], numbers, decimal)
         grouped = set(np.unique(at[0][marked]).tolist())
-    keep = (np.isnan(numbers[cells]) | np.isin(columns, wordy)) & words.is_not_null().to_numpy()[
-        codes
-    ]
+    is_wordy = np.zeros(len(numbers), dtype=bool)
+    is_wordy[list(wordy)] = True
+    keep = (np.isnan(numbers[cells]) | is_wordy[columns]) & words.is_not_null().to_numpy()[codes]
     used = np.bincount(codes[keep], minlength=len(words)) > 0
     found = (columns[keep], rows[keep], (np.cumsum(used) - 1)[codes[keep]])
     columns, rows, codes = (each.astype(np.int32) for each in found)
     found_words = Words(columns, rows, codes, words.filter(used).to_list())
-    has_numbers = ~np.isnan(np.fmax.reduce(numbers, axis=0))
-    return Block(numbers, has_numbers, found_words, stamps, grouped=grouped)
+    return Block(numbers, _has_numbers(numbers), found_words, stamps, grouped=grouped)
 
 
-def _plain_numbers(fields: Fields, decimal: str) -> Floats:
-    data, separator = fields.data, fields.separator.encode()
-    if decimal == COMMA:
-        data, separator = data.translate(_SWAP_MARKS), separator.translate(_SWAP_MARKS)
-    frame = pl.read_csv(
-        data,
-        has_header=False,
-        separator=separator.decode(),
-        quote_char='"' if b'"' in data else None,
-        schema={f"column_{position}": pl.Float64 for position in range(fields.width)},
-        ignore_errors=True,
-        raise_if_empty=False,
-    )
-    return frame.to_numpy(order="fortran", writable=True).T
+def _has_numbers(numbers: Floats) -> Mask:
+    return ~np.isnan(np.fmax.reduce(numbers, axis=0))

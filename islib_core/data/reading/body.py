@@ -19,8 +19,9 @@ from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import Kind
 from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
 
-BLOCK_BYTES = 1 << 22
-_BYTES_PER_COLUMN = 1 << 13
+BLOCK_BYTES = 1 << 21
+_LEAST_BYTES = 1 << 18
+_BYTES_PER_COLUMN = 128
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def open_grid(grid: Grid, record: Record) -> Body:
     header = read_header(outline, grid.separator, record)
     time_columns = find_time_columns(outline, header.names, record)
     width, skip = len(header.names), len(outline.above)
-    size = min(max(BLOCK_BYTES, width * _BYTES_PER_COLUMN), 8 * BLOCK_BYTES)
+    # Even a small file is cut in two, so that it has two cores.
+    size = min(max(grid.size // 2, _LEAST_BYTES), max(BLOCK_BYTES, width * _BYTES_PER_COLUMN))
 
     def fields(data: bytes) -> Fields:
         try:

@@ -109,6 +109,8 @@ class Part:
         """Some rows, or all in another order. A run of rows is not copied."""
         at: Rows = rows
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
+            if len(rows) == self.length:
+                return self
             at = slice(rows[0], rows[-1] + 1)
         return Part(
             {name: column.take(at) for name, column in self.columns.items()},

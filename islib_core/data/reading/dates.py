@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 ANY_ORDER = ""
@@ -52,6 +53,7 @@ class DateSpelling:
     end_of_day: bool = False
 
 
+@lru_cache(maxsize=1024)
 def date_spelling(text: str) -> DateSpelling | None:
     """The spelling of a date with or without a time of day, or None for any other text."""
     swaps: dict[str, str] = {}

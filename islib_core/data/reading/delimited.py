@@ -19,7 +19,7 @@ from islib_core.data.reading.spelling import Kind, kind_of
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "spaces": " "}
 HEAD_ROWS = 60
-_HEAD_CHARACTERS = 1 << 15
+_HEAD_CHARACTERS = 1 << 14
 _ENCODING_BYTES = 1 << 20
 _NOT_ASCII = bytes(range(128, 256))
 
@@ -63,7 +63,7 @@ def open_text(source: Source, record: Record) -> Grid:
                 yield _single_spaced(block) if separator == " " else block
 
     try:
-        head = [[cell.strip() for cell in row] for row in _rows(iter(lines), separator)]
+        head = [list(map(str.strip, row)) for row in _rows(iter(lines), separator)]
     except csv.Error as error:
         raise record.error(f"is not a table that can be read: {error}.") from error
     return Grid(head, separator, source.size, blocks)

@@ -2,16 +2,19 @@
 
 import csv
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from islib_core.numerics.arrays import Ints
+from islib_core.numerics.arrays import Floats, Ints
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
 _PADDING = " \t\n\xa0\u3000\ufeff\0\x1a"
+_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
+_GLANCE = 10_000
 
 
 class UnclosedQuote(Exception):
@@ -43,25 +46,49 @@ class Fields:
 
     def text(self, cells: Ints) -> pa.Array:
         """The text of these cells, which are in file order, still in its quotes."""
-        starts = np.where(cells, self.ends[cells - 1] + 1, 0)
-        offsets = np.append(np.column_stack([starts, self.ends[cells]]), len(self.data))
-        spans = pa.LargeStringArray.from_buffers(
-            2 * len(cells), pa.py_buffer(offsets), pa.py_buffer(self.data)
-        )
-        return spans.take(np.arange(0, 2 * len(cells), 2))
+        offsets = np.full(2 * len(cells) + 1, len(self.data))
+        offsets[:-1:2] = np.where(cells, self.ends[cells - 1] + 1, 0)
+        offsets[1::2] = self.ends[cells]
+        return _strings(self.data, offsets).take(np.arange(0, 2 * len(cells), 2))
 
     def column(self, position: int) -> pl.Series:
         """One column's cells as clean text."""
-        return self.cleaned(pl.Series(self.text(np.arange(position, len(self.ends), self.width))))
+        return self.cleaned(self.text(np.arange(position, len(self.ends), self.width)))
 
-    def cleaned(self, text: pl.Series) -> pl.Series:
+    def cleaned(self, text: pa.Array) -> pl.Series:
         """Cells without their quotes and outer spaces, and missing where nothing is left."""
-        cell = pl.first().str.strip_chars(_PADDING)
+        text = pc.utf8_trim(text, _PADDING)
         if b'"' in self.data:
-            inner = cell.str.strip_prefix('"').str.strip_suffix('"')
-            inner = inner.str.replace_all('""', '"', literal=True).str.strip_chars()
-            cell = pl.when(cell.str.starts_with('"')).then(inner).otherwise(cell)
-        return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+            inner = pc.replace_substring(pc.utf8_slice_codeunits(text, 1, -1), '""', '"')
+            text = pc.if_else(pc.starts_with(text, '"'), pc.utf8_trim(inner, _PADDING), text)
+        lengths = pc.binary_length(text).to_numpy()
+        return pl.Series(text if lengths.all() else pc.if_else(lengths > 0, text, None))
+
+    def plain_numbers(self, decimal_comma: bool) -> Floats:
+        """Columns × rows of the cells that are plain numbers, and NaN for the others.
+
+        All cells are cast as one column, which spares a wide table any cost per column.
+        """
+        marks = _SWAPPED_MARKS if decimal_comma else None
+        quoted = b'"' in self.data
+        if quoted:
+            joined = np.delete(np.frombuffer(self.data, np.uint8), self.ends).tobytes()
+            joined = joined.translate(marks)
+        else:
+            joined = self.data.translate(marks, f"{self.separator}\n".encode())
+        offsets = np.arange(1, -len(self.ends), -1)
+        offsets[0] = 0
+        offsets[1:] += self.ends
+        cells = _strings(joined, offsets)
+        if quoted or f"{self.separator} ".encode() in self.data[:_GLANCE]:
+            cells = pc.ascii_trim(cells, ' "')
+        numbers = pl.Series(cells).cast(pl.Float64, strict=False).to_numpy()
+        return np.array(numbers.reshape(-1, self.width).T, order="C")
+
+
+def _strings(data: bytes, offsets: Ints) -> pa.Array:
+    buffers = pa.py_buffer(offsets), pa.py_buffer(data)
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
 
 
 def split(data: bytes, separator: str, width: int) -> Fields:
@@ -71,10 +98,19 @@ def split(data: bytes, separator: str, width: int) -> Fields:
     if ends is None:
         return split(_requoted(data, separator), separator, width)
     raw = np.frombuffer(data, np.uint8)
-    last_cells = np.flatnonzero(raw[ends] == _NEWLINE)
+    lines = np.count_nonzero(raw == _NEWLINE)
+    if len(ends) == lines * width and (raw[ends[width - 1 :: width]] == _NEWLINE).all():
+        return Fields(data, separator, width, ends)
+    return _evened(Fields(data, separator, width, ends))
+
+
+def _evened(fields: Fields) -> Fields:
+    """Pad the lines that are too short, and cut or empty those that are too long."""
+    data, separator, width, ends = fields.data, fields.separator, fields.width, fields.ends
+    last_cells = np.flatnonzero(np.frombuffer(data, np.uint8)[ends] == _NEWLINE)
     widths = np.diff(last_cells, prepend=-1)
     if (widths == width).all():
-        return Fields(data, separator, width, ends)
+        return fields
     mark = separator.encode()
     pieces, short, long, done = [], [], [], 0
     for row in np.flatnonzero(widths != width).tolist():
@@ -91,7 +127,7 @@ def split(data: bytes, separator: str, width: int) -> Fields:
         pieces += [data[done:start], line]
         done = end
     even = split(b"".join([*pieces, data[done:]]), separator, width)
-    return Fields(even.data, separator, width, even.ends, short, long)
+    return replace(even, short=short, long=long)
 
 
 def _split_unfinished(data: bytes, separator: str, width: int) -> Fields:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from islib_core.data.reading.record import Record
-from islib_core.data.reading.spelling import KNOWN_STATE, TIME_NAME, Kind, kind_of
+from islib_core.data.reading.spelling import KNOWN_STATE, NUMBER, TIME_NAME, Kind, kind_of
 
 Row = list[str]
 _SAMPLE_ROWS = 8
@@ -36,7 +36,7 @@ def find_outline(head: list[Row], record: Record) -> Outline:
     skipped = record.options.header_row or 0
     if skipped >= len(head):
         raise record.error(f"has no data under row {skipped}. Check the read option header_row.")
-    last = [row for row in head[skipped:] if any(row)][-3 * _SAMPLE_ROWS :]
+    last = [row for row in head[skipped:] if any(row)][-2 * _SAMPLE_ROWS :]
     model = outline_of([], _data_rows(last))
     start = _first_data_row(head, skipped, model)
     if start is None:
@@ -55,7 +55,7 @@ def find_outline(head: list[Row], record: Record) -> Outline:
 
 def _data_rows(rows: list[Row]) -> list[Row]:
     """Those with a time if most have one, otherwise those with numbers."""
-    kinds = [{kind_of(cell) for cell in row[:12] + row[12:][-12:]} for row in rows]
+    kinds = [{kind_of(cell) for cell in row[:8] + row[8:][-3:]} for row in rows]
     timed = [row for row, found in zip(rows, kinds, strict=True) if Kind.TIME in found]
     numeric = [row for row, found in zip(rows, kinds, strict=True) if Kind.NUMBER in found]
     chosen = timed if 2 * len(timed) > len(numeric) else numeric
@@ -70,6 +70,8 @@ def outline_of(above: list[Row], sample: list[Row]) -> Outline:
 
 
 def _usual_kind(cells: tuple[str, ...]) -> Kind:
+    if all(map(NUMBER.fullmatch, cells[:: max(len(cells) // 2, 1)])):
+        return Kind.NUMBER
     kinds = [kind_of(cell) for cell in cells if cell]
     order = (Kind.NUMBER, Kind.TIME, Kind.TEXT)
     return max(order, key=kinds.count) if kinds else Kind.EMPTY

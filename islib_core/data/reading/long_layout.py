@@ -28,6 +28,9 @@ def is_long(sheet: Sheet) -> bool:
     if not sheet.stamps or len(sheet.columns) > _MOST_COLUMNS:
         return False
     names = sheet.body.header.names
+    has_text = any(column.codes is not None for column in sheet.columns.values())
+    if not (has_text or any(map(spelling.TAG_NAME.fullmatch, names))):
+        return False
     texts, numeric = _candidates(sheet)
     if (found := _tag_and_value(names, texts, numeric)) is None:
         return False

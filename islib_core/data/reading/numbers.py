@@ -89,7 +89,7 @@ def shown_decimal(cells: Iterable[str]) -> str | None:
         valid = [decimal for decimal, pattern in _VALID.items() if pattern.match(cell)]
         if len(valid) == 1:
             votes[valid[0]] += 1
-            if abs(votes[POINT] - votes[COMMA]) > 50:
+            if abs(votes[POINT] - votes[COMMA]) > 20:
                 break
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
 

@@ -2,7 +2,6 @@
 
 import re
 from enum import Enum
-from functools import lru_cache
 
 from islib_core.data.reading.dates import CLOCK, date_spelling
 
@@ -73,11 +72,8 @@ class Kind(Enum):
 def kind_of(cell: str) -> Kind:
     if not cell:
         return Kind.EMPTY
-    return Kind.NUMBER if NUMBER.fullmatch(cell) else _kind_of_text(cell)
-
-
-@lru_cache(maxsize=1024)
-def _kind_of_text(cell: str) -> Kind:
+    if NUMBER.fullmatch(cell):
+        return Kind.NUMBER
     return Kind.TIME if CLOCK.fullmatch(cell) or date_spelling(cell) else Kind.TEXT
 
 

@@ -70,7 +70,7 @@ def parse_text(text: pl.Series) -> Stamps:
             done = ((shapes == shapes[0]) | ~shapes.str.contains("0", literal=True)).to_numpy()
         else:
             done = _fill(by_order, rows, rest, spelling)
-            zones |= _zones(rest.filter(done), spelling) if done.any() else set()
+            zones |= _zones(rest, done, spelling) if done.any() else set()
             example = example or ("" if ANY_ORDER in spelling.formats else first)
             done = done if done[0] else done | (rest == first).to_numpy()
         if done.all():
@@ -87,12 +87,18 @@ def _fill(by_order: dict[str, Times], rows: Ints, text: pl.Series, spelling: Dat
         text = text.str.replace(old, new)
     done = np.zeros(len(text), dtype=bool)
     for order, pattern in spelling.formats.items():
-        times = _parse(text, pattern) + np.timedelta64(int(spelling.end_of_day), "D")
-        valid = fits & (times >= _EARLIEST) & (times < _LATEST)
+        times = _parse(text, pattern)
+        if spelling.end_of_day:
+            times = times + np.timedelta64(1, "D")
+        ticks = times.view(np.int64)
+        valid = fits & (ticks >= _EARLIEST.view(np.int64)) & (ticks < _LATEST.view(np.int64))
         if order not in by_order:
             by_order[order] = by_order[ANY_ORDER].copy()
         for target in by_order.values() if order == ANY_ORDER else [by_order[order]]:
-            target[rows[valid]] = times[valid]
+            if len(rows) == len(target):
+                np.copyto(target, times, where=valid)
+            else:
+                target[rows[valid]] = times[valid]
         done |= valid
     return done
 
@@ -105,10 +111,10 @@ def _parse(text: pl.Series, pattern: str) -> Times:
     return times.to_numpy()
 
 
-def _zones(text: pl.Series, spelling: DateSpelling) -> set[str | None]:
+def _zones(text: pl.Series, done: Mask, spelling: DateSpelling) -> set[str | None]:
     if spelling.offset is None or not any("z" in each for each in spelling.formats.values()):
         return {spelling.offset}
-    endings = text.str.tail(len(spelling.offset)).unique()
+    endings = text.filter(done).str.tail(len(spelling.offset)).unique()
     offsets = (end if end[0] in "+-" else "+00" for end in endings)
     return {f"{offset[:3]}:{offset[3:].lstrip(':') or '00'}" for offset in offsets}
 

@@ -67,6 +67,8 @@ def in_order(part: Part, zone: tzinfo | None, is_utc: bool, record: Record) -> P
     if part.times is None:
         return part
     steps = np.diff(part.times.view(np.int64))
+    if (steps > 0).all() and (zone is None or is_utc):
+        return part
     order = np.arange(part.length)
     if (steps < 0).sum() > 2 * (steps > 0).sum():
         record.note("The newest row came first, so the rows were reversed.")
