@@ -1,7 +1,12 @@
 """Ledgers built unlike the example, to show that the entry check is not tuned to it."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
+
+from benchmarks.harness import public_data
+from islib_core.data.entries.example import plant_slips
 
 
 def weighbridge(rows: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -75,5 +80,20 @@ def tank_stock(rows: int, rng: np.random.Generator) -> pd.DataFrame:
     )
 
 
-# Each builder, with the columns that are not tied to any other and so get no slips.
-LEDGERS = {weighbridge: ("ticket", "wait"), gas_meters: (), tank_stock: ()}
+def gas_turbine() -> pd.DataFrame:
+    """Five years of real hourly readings (Kaya and Tüfekci, UCI 551)."""
+    years = sorted((public_data() / "gas-turbine").glob("gt_*.csv"))
+    return pd.concat(map(pd.read_csv, years), ignore_index=True)
+
+
+def with_slips(
+    build: Callable[[int, np.random.Generator], pd.DataFrame], rows: int, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A ledger with slips in 0.6% of its rows, in the columns that are tied to another."""
+    rng = np.random.default_rng(seed)
+    frame = build(rows, rng)
+    tied = frame.select_dtypes("number").columns.difference(["ticket", "wait"])
+    return plant_slips(frame, list(tied), 0.006, rng)
+
+
+LEDGERS = (weighbridge, gas_meters, tank_stock)

@@ -39,9 +39,7 @@ class Examples:
         fault, labelled = label_rows(table, settings)
         fault = fault[labelled]
         _require_both_classes(fault, settings)
-        for tag in settings.excluded_tags:
-            if tag not in table.frame.columns:
-                table.column(tag)
+        table.require(settings.excluded_tags)
         tags = usable_tags(table.without([settings.label or "", *settings.excluded_tags]))
         classes = {_MOST_FAULTS: np.flatnonzero(fault), _MOST_NORMAL: np.flatnonzero(~fault)}
         working = np.concatenate([rows[spread(len(rows), most)] for most, rows in classes.items()])

@@ -61,26 +61,31 @@ def alarm(study: FaultStudy, classifier: Classifier) -> None:
 
 
 def evidence(study: FaultStudy) -> None:
-    names = ["Balancing", "Inputs", "Sample size"]
-    balancing, inputs, size = st.tabs(names, key="classifier:evidence", on_change="rerun")
-    if balancing.open:
-        with balancing:
-            st.caption(
-                "All are judged on real rows that neither labelled nor bounded a synthetic one."
-            )
-            st.dataframe(study.comparison.rename(index=BALANCE_NAMES), column_config=_COMPARISON)
-            _side_by_side(figures.rival_curves(study), figures.size_search(study))
-    if inputs.open:
-        with inputs:
-            _side_by_side(figures.sensitivity_bars(study), figures.correlation_map(study))
-    if size.open:
-        with size:
-            st.caption(
-                f"Synthetic rows fill each class to {study.rows_per_class:,}. That finds a difference "
-                f"of {study.effect:.2g} standard deviations between the classes with a power of "
-                f"{study.settings.power:.0%}, at 5% significance."
-            )
-            chart(figures.power_curve(study))
+    views = {"Balancing": _balancing, "Inputs": _inputs, "Sample size": _sample_size}
+    tabs = st.tabs(list(views), key="classifier:evidence", on_change="rerun")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(study)
+
+
+def _balancing(study: FaultStudy) -> None:
+    st.caption("Judged on held-out real rows, which neither labelled nor bounded a synthetic one.")
+    st.dataframe(study.comparison.rename(index=BALANCE_NAMES), column_config=_COMPARISON)
+    _side_by_side(figures.rival_curves(study), figures.size_search(study))
+
+
+def _inputs(study: FaultStudy) -> None:
+    _side_by_side(figures.sensitivity_bars(study), figures.correlation_map(study))
+
+
+def _sample_size(study: FaultStudy) -> None:
+    st.caption(
+        f"Where synthetic rows are used, they fill a class to {study.rows_per_class:,}. That finds "
+        f"a difference of {study.effect:.2g} standard deviations between the classes with a power "
+        f"of {study.settings.power:.0%}, at 5% significance."
+    )
+    chart(figures.power_curve(study))
 
 
 def _side_by_side(*drawn: go.Figure) -> None:

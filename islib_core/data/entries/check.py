@@ -101,9 +101,7 @@ def examine_entries(data: Data, *, progress: Progress = SILENT, **options: Any) 
     settings = EntrySettings.of(**options)
     table = as_table(data)
     wrong, labelled = fault_rows(table, settings.label) if settings.label else (None, None)
-    for name in settings.excluded_tags:
-        if name not in table.frame.columns:
-            table.column(name)
+    table.require(settings.excluded_tags)
     table = table.without([settings.label or "", *settings.excluded_tags])
     tags = usable_tags(table)
     if settings.method == "fisher":
@@ -140,7 +138,8 @@ def _by_relations(
         progress.update(0.85 * number / len(tags), "Learning how the columns relate")
         if check is not None:
             relations[tag], ranges[tag], cell_scores = check
-            broken[tag] = np.flatnonzero(cell_scores > settings.limit)
+            over = np.flatnonzero(cell_scores > settings.limit)
+            broken[tag] = pd.Series(cell_scores[over], over)
             np.maximum(scores, cell_scores, out=scores)
     if not relations:
         raise DataError(f"No column has the {MIN_READINGS} readings that checking it needs.")

@@ -2,7 +2,8 @@
 
 Every column of the relation is a suspect. Each is given, in turn, its expected value and the values
 that are one slip away. The repair that leaves the most likely row wins. If every repair breaks a
-relation that held, the row is right and it is the broken relation that is only approximate.
+relation that held, the row is right and it is the broken relation that is only approximate; unless
+two relations fail grossly, as when a slip was carried into a second cell.
 """
 
 from collections.abc import Mapping
@@ -18,6 +19,7 @@ from islib_core.numerics.arrays import Ints
 from islib_core.progress import Progress
 
 _TRIALS = 12
+_GROSS = 8
 _ROWS_AT_ONCE = 2_000
 
 
@@ -25,30 +27,34 @@ def diagnose(
     ledger: Ledger,
     relations: Mapping[str, Relation],
     ranges: Mapping[str, Relation],
-    broken: Mapping[str, Ints],
+    broken: Mapping[str, pd.Series],
     limit: float,
     progress: Progress,
 ) -> pd.DataFrame:
     """`suspect_tag`, `entered`, `expected` and `slip` of each wrong row, by position.
 
-    `broken` has the rows on which each tag's relation fails, and `ranges` each tag's usual range.
+    `broken` has the scores, by position, that pass the limit, and `ranges` each tag's usual range.
     """
     involving: dict[str, list[Relation]] = {tag: [] for tag in relations}
     for relation in relations.values():
         for tag in involving.keys() & {relation.tag, *relation.sources}:
             involving[tag].append(relation)
+    gross = pd.concat(scores[scores > _GROSS * limit] for scores in broken.values()).index
     repairs = []
     for done, (tag, involved) in enumerate(involving.items()):
-        rows = np.unique(np.concatenate([broken[relation.tag] for relation in involved]))
+        rows = np.unique(np.concatenate([broken[relation.tag].index for relation in involved]))
         rows = rows[~np.isnan(ledger.columns[tag][rows])]
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             progress.update(done / len(involving), "Finding the wrong cells")
             trials = _trials(ledger, relations[tag], ranges[tag], rows[start:][:_ROWS_AT_ONCE])
-            repairs.append(_viable(ledger, trials, ranges[tag], involved, broken, limit))
+            mending = _mending(ledger, trials, ranges[tag], involved, broken, limit)
+            repairs.append(
+                mending[~mending["breaks"] | mending.index.isin(gross[gross.duplicated()])]
+            )
     if not repairs:
         return pd.DataFrame()
-    ranked = pd.concat(repairs).sort_values("cost", kind="stable")
-    return ranked[~ranked.index.duplicated()].drop(columns="cost").sort_index()
+    ranked = pd.concat(repairs).sort_values(["breaks", "cost"], kind="stable")
+    return ranked[~ranked.index.duplicated()].drop(columns=["breaks", "cost"]).sort_index()
 
 
 def _trials(ledger: Ledger, own: Relation, usual: Relation, rows: Ints) -> pd.DataFrame:
@@ -67,15 +73,15 @@ def _trials(ledger: Ledger, own: Relation, usual: Relation, rows: Ints) -> pd.Da
     return frame.set_index("row").assign(suspect_tag=own.tag)
 
 
-def _viable(
+def _mending(
     ledger: Ledger,
     trials: pd.DataFrame,
     usual: Relation,
     involved: list[Relation],
-    broken: Mapping[str, Ints],
+    broken: Mapping[str, pd.Series],
     limit: float,
 ) -> pd.DataFrame:
-    """The trials that mend a relation and break none, with the change in misfit added to `cost`."""
+    """The trials that mend a relation, whether each `breaks` another, and its whole `cost`."""
     rows = trials.index.to_numpy()
     cells = ledger.cells(rows)
     repaired = replacing(cells, usual.tag, trials["expected"].to_numpy())
@@ -83,11 +89,11 @@ def _viable(
     mends, breaks = np.zeros((2, len(rows)), dtype=bool)
     for relation in involved:
         (was, spread), (now, new_spread) = relation.errors(cells), relation.errors(repaired)
-        before, after = was / spread, now / new_spread
+        before, after = was / np.fmin(spread, new_spread), now / new_spread
         # A relation among k columns is learned k times over, so each counts for 1/k.
         change += np.nan_to_num(misfit(after) - misfit(before)) / (1 + len(relation.sources))
         if relation.tag == usual.tag:
             after = np.where(np.isnan(after), usual.deviations(repaired), after)
-        mends |= np.isin(rows, broken[relation.tag]) & (relation.stretched(after) <= limit)
+        mends |= np.isin(rows, broken[relation.tag].index) & (relation.stretched(after) <= limit)
         breaks |= (np.abs(was) < limit / 2 * new_spread) & (relation.stretched(after) > limit)
-    return trials.assign(cost=trials["cost"] + change)[mends & ~breaks]
+    return trials.assign(cost=trials["cost"] + change, breaks=breaks)[mends]

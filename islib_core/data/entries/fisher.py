@@ -28,7 +28,7 @@ def fisher_scores(table: TagTable, tags: Sequence[str]) -> Floats:
         mean = np.nansum(values, axis=1) / np.maximum(count, 1)
         within = np.nansum((values - mean[:, None]) ** 2, axis=1)
         between = count / (count + 1) * (dates[rows] - mean) ** 2
-        np.divide(between, within, out=scores[rows], where=within > 1e-24 * mean**2)
+        np.divide(between, within, out=scores[rows], where=within > 1e-24 * (1 + mean**2))
     if np.isnan(scores).all():
         raise DataError("The Fisher score needs two numeric columns that differ, beside the date.")
     return np.nan_to_num(scores, nan=float(np.nanmedian(scores)))

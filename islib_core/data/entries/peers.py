@@ -11,6 +11,7 @@ _ROWS_EITHER_SIDE = 6
 _LOOKALIKES = 13
 _REFERENCE_ROWS = 4_000
 _WIDEST = 5.0
+_LARGE_GROUP = 0.1
 # A value that breaks a relation on this share of the rows is a convention, such as 0 for "none".
 _CONVENTION = 0.005
 
@@ -80,11 +81,18 @@ def _against_groups(ledger: Ledger, relation: Relation, deviations: Floats, rows
         inside = group.of(ledger.cells(rows)) > 0
         if group.column == relation.tag or not inside.any():
             continue
-        peers = deviations[ledger.sample[group.of(ledger.cells(ledger.sample)) > 0]][:500]
-        if len(peers) >= 3:
+        members = group.of(ledger.cells(ledger.sample)) > 0
+        peers = np.nan_to_num(deviations[ledger.sample[members]][:500])
+        # A small group that is only scattered may be the rows that someone marked as doubtful.
+        if len(peers) >= 3 and (members.mean() > _LARGE_GROUP or _shifted(peers)):
             again = _against(relation, deviations[rows[inside]], peers[None, :])
             scores[inside] = np.minimum(scores[inside], again)
     return scores
+
+
+def _shifted(deviations: Floats) -> bool:
+    low, high = np.quantile(deviations, [0.25, 0.75])
+    return bool(low > 2 or high < -2)
 
 
 def _against_lookalikes(

@@ -16,6 +16,8 @@ MIN_READINGS = 12
 _SEARCH_ROWS = 1_000
 _MOST_GROUPS = 40
 _INLIER = 4.0
+# At this multiple of the average leverage, a row's variance is taken to be doubled.
+_UNUSUAL_LEVERAGE = 8
 
 
 @dataclass(frozen=True)
@@ -189,7 +191,9 @@ def _learn(
         spreads = np.maximum(scatter.at(cells), response.rounding(fitted))
         inliers = np.abs(modelled - fitted) < _INLIER * spreads
         fit = Fit.of((matrix / spreads[:, None])[inliers], (modelled / spreads)[inliers])
-    relation = Relation(response, terms, fit, scatter)
+    # A formula may only approximate the physics, and then errs most on rows unlike the others.
+    caution = (1 + len(matrix) / (_UNUSUAL_LEVERAGE * len(terms))) ** 0.5
+    relation = Relation(response, terms, replace(fit, root=caution * fit.root), scatter)
     deviations = relation.deviations(cells)
     deviations = deviations[~np.isnan(deviations)]
     # A scatter measured on few rows is itself uncertain.

@@ -32,5 +32,5 @@ def review_list(
         listed.insert(0, "time", listed.index)
     listed = listed.reset_index(drop=True)
     if table is not None:
-        listed = listed.join(table.frame[shown].reset_index(drop=True), rsuffix=" (ledger)")
+        listed = listed.join(table.frame[shown].reset_index(drop=True), suffixes=("", " (ledger)"))
     return listed.set_index("row").sort_index(kind="stable")

@@ -48,7 +48,7 @@ class Scatter:
                 costs = np.log(shapes).mean(axis=0) + np.log((clipped[:, None] / shapes).mean(0))
                 if costs.min() < least:
                     least, best = costs.min(), cls(1.0, driver, typical, _SHARES[costs.argmin()])
-        size = float(np.quantile(sizes / best.at(cells), 0.8)) / _NORMAL_90
+        size = float(np.nanquantile(sizes / best.at(cells), 0.8)) / _NORMAL_90
         return cls(size, best.driver, best.typical, best.share)
 
     def at(self, cells: Cells) -> Floats | float:

@@ -35,8 +35,9 @@ def nearest_undoings(typed: float, decimals: int, expected: float, most: int) ->
     found.sort(key=lambda each: (abs(each[0] - expected), each[2]))
     nearest: dict[float, Undoing] = {}
     for value, slip, ways in found:
-        # What was meant has no more decimals than the rest of its column.
-        if value != typed and value not in nearest and round(value, decimals) == value:
+        # What was meant has no more decimals than the rest of its column, if that is rounded.
+        fits = round(value, decimals) == value or round(typed, decimals + 3) != typed
+        if fits and value != typed and value not in nearest:
             nearest[value] = Undoing(value, slip, log(ways))
             if len(nearest) == most:
                 break
