@@ -35,7 +35,7 @@ def lasso(gram: Floats, cross: Floats, penalty: float) -> Floats:
     With the right signs the fit is one linear solve, and under a light penalty those of least
     squares are nearly right. The path is followed only if correcting them does not settle.
     """
-    weights = np.linalg.solve(gram, cross)
+    weights = np.asarray(np.linalg.solve(gram, cross), dtype=float)
     signs = np.sign(weights)
     for _ in range(_MOST_GUESSES if penalty else 0):
         active = np.flatnonzero(signs)

@@ -25,10 +25,10 @@ class Fold:
     train: Floats
     held: Floats
 
-    def gram(self, columns: Sequence[int] | Ints) -> Floats:
+    def gram(self, columns: Ints) -> Floats:
         return self.train[np.ix_(columns, columns)] + JITTER * np.eye(len(columns))
 
-    def error(self, columns: Sequence[int] | Ints, weights: Floats) -> Floats:
+    def error(self, columns: Ints, weights: Floats) -> Floats:
         """The held-out error of each row of `weights`."""
         slope = weights @ self.held[np.ix_(columns, columns)] - 2 * self.held[columns, -1]
         return self.held[-1, -1] + np.sum(slope * weights, axis=-1)
@@ -63,7 +63,7 @@ class Fold:
     def _fit(self, chosen: Ints, penalty: float) -> tuple[Ints, Floats, Floats]:
         weights = lasso(self.gram(chosen), self.train[chosen, -1], penalty)
         active = chosen[weights != 0]
-        return active, weights[weights != 0], np.linalg.inv(self.gram(active))
+        return active, weights[weights != 0], np.linalg.inv(self.gram(active)).astype(float)
 
 
 def held_out_folds(blocks: Sequence[Moments]) -> list[Fold]:

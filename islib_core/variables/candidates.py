@@ -12,6 +12,7 @@ from islib_core.variables.screening import screen
 from islib_core.variables.settings import VariableSettings
 from islib_core.variables.usable_rows import sparse_tags
 
+SCREENED_OUT = "screened out"
 # The moments grow with the square of tags × lags.
 _MOST_INPUTS = 1_600
 
@@ -67,7 +68,7 @@ def find_candidates(
     if len(tags) > (most := most_searched(settings)):
         progress.update(0.1, f"Screening {len(tags):,} tags")
         ranked = screen(table, target, tags, rows, settings.max_lag, progress.part(0.1, 0.9))
-        leave_out(dict.fromkeys(ranked[most:], "screened out"))
+        leave_out(dict.fromkeys(ranked[most:], SCREENED_OUT))
         notes.append(
             f"Screening kept {len(tags):,} of {len(ranked):,} tags for the search: those that best "
             "explain the target together, or alone, on a sample of rows. Force a tag to keep it."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from islib_core.numerics.folds import blocks
 from islib_core.numerics.moments import Moments
 from islib_core.numerics.ridge import validate_ridge
 from islib_core.progress import SILENT, Progress
+from islib_core.variables.knowledge import allowed_tags
 from islib_core.variables.methods import METHODS
 from islib_core.variables.problem import BLOCKS
 from islib_core.variables.selection import Selection, select_variables
@@ -71,44 +72,58 @@ def compare_methods(
     comparing, settings = MethodComparisonSettings.of(**own), VariableSettings.of(**options)
     table, target = as_table(data), str(target)
     usable_tags(table, target, MIN_ROWS * comparing.periods)
-    cleaned = preparation
+    # Names are checked before the rows are cleaned, after which a missing tag is no mistake.
+    allowed_tags(table, target, table.tags, settings, cleaned=preparation is not None)
     if preparation is None:
         table = (preparation := learn_preparation(table)).apply(table)
     periods = _periods(table, target, comparing.periods)
 
-    selections, rows, stability, notes = {}, {}, {}, []
+    trials: dict[str, _Trial] = {}
     methods = list(dict.fromkeys(comparing.methods))
     for done, method in enumerate(methods):
+        chosen = dict(settings) | {"method": method, "preparation": preparation}
         part = progress.part(done / len(methods), (done + 1) / len(methods))
-        chosen = {**dict(settings), "method": method, "preparation": preparation}
-        started = perf_counter()
-        whole = select_variables(
-            table, target, progress=part.part(0, 0.25), **chosen | {"preparation": cleaned}
-        )
-        seconds = perf_counter() - started
-        before = table.take(slice(periods[-1].start))
-        early = select_variables(before, target, progress=part.part(0.25, 0.5), **chosen)
-        picks = _picks_by_period(table, target, periods, chosen, part.part(0.5, 1))
-        if len(picks) < len(periods):
-            notes.append(f"Nothing varies in {len(periods) - len(picks)} of the periods.")
-        selections[method] = whole
-        stability[method] = {
-            tag: sum(tag in each for each in picks) / max(len(picks), 1) for tag in whole.tags
-        }
-        rows[method] = {
-            "inputs": len(whole.inputs),
-            "tags": len(whole.tags),
-            **later_error(table, target, early.inputs, periods[-1].start),
-            "stability": np.mean(list(stability[method].values())),
-            "seconds": seconds,
-        }
+        trials[method] = _try(table, target, periods, chosen, part)
 
-    picked = pd.DataFrame(stability)
+    picked = pd.DataFrame({method: trial.stability for method, trial in trials.items()})
     picked = picked.loc[(picked + 1).sum(axis=1).sort_values(ascending=False, kind="stable").index]
-    table_of_methods = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+    figures = pd.DataFrame([trial.figures for trial in trials.values()], list(trials))
+    idle = max(trial.idle_periods for trial in trials.values())
     return MethodComparison(
-        selections, table_of_methods, picked, _agreement(picked), tuple(dict.fromkeys(notes))
+        selections={method: trial.selection for method, trial in trials.items()},
+        table=figures.rename_axis("method"),
+        stability=picked,
+        agreement=_agreement(picked),
+        notes=(f"Stability leaves out {idle} periods in which nothing varies.",) if idle else (),
     )
+
+
+class _Trial(NamedTuple):
+    selection: Selection
+    stability: dict[str, float]
+    figures: dict[str, float]
+    idle_periods: int
+
+
+def _try(
+    table: TagTable, target: str, periods: list[slice], options: dict[str, Any], progress: Progress
+) -> _Trial:
+    """One method on all rows, on the rows before the last period, and on each period."""
+    started = perf_counter()
+    whole = select_variables(table, target, progress=progress.part(0, 0.25), **options)
+    seconds = perf_counter() - started
+    before = table.take(slice(periods[-1].start))
+    early = select_variables(before, target, progress=progress.part(0.25, 0.5), **options)
+    picks = _picks_by_period(table, target, periods, options, progress.part(0.5, 1))
+    stability = {tag: sum(tag in each for each in picks) / max(len(picks), 1) for tag in whole.tags}
+    figures = {
+        "inputs": len(whole.inputs),
+        "tags": len(whole.tags),
+        **later_error(table, target, early.inputs, periods[-1].start),
+        "stability": sum(stability.values()) / len(stability),
+        "seconds": seconds,
+    }
+    return _Trial(whole, stability, figures, len(periods) - len(picks))
 
 
 def later_error(

@@ -19,6 +19,8 @@ Judge = Callable[[Problem, Ints, Progress], pd.Series]
 """The held-out error, as a share of the target's variance, by number of leading inputs."""
 
 _TOLERANCE = 0.01
+# The best of many useless inputs lowers the error by about this many rows' worth.
+_CHANCE_GAIN = 10
 _PAPERS_SHARE = 0.95
 _CURVED_ROWS, _CURVED_INPUTS = 5_000, 20
 _FOREST_SIZES = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24)
@@ -48,14 +50,15 @@ def forest_errors(problem: Problem, order: Ints, progress: Progress) -> pd.Serie
     for step, size in enumerate(sizes):
         part = progress.part(step / len(sizes), (step + 1) / len(sizes))
         errors.loc[size] = np.mean(forests.held_out(np.arange(size), part) ** 2)
-        if step >= 2 and fewest_good(errors) <= sizes[step - 2]:
+        if step >= 2 and fewest_good(errors, len(rows)) <= sizes[step - 2]:
             break
     return errors
 
 
-def fewest_good(errors: pd.Series) -> int:
-    """The fewest inputs whose error is within 1% of the lowest."""
-    return int((errors <= (1 + _TOLERANCE) * errors.min() + JITTER).idxmax())
+def fewest_good(errors: pd.Series, rows: int) -> int:
+    """The fewest inputs whose error is within 1% of the lowest, or as close as chance comes."""
+    tolerance = max(_TOLERANCE, _CHANCE_GAIN / rows)
+    return int((errors <= (1 + tolerance) * errors.min() + JITTER).idxmax())
 
 
 def variance_count(problem: Problem) -> int:

@@ -24,7 +24,7 @@ def spearman(problem: Problem, progress: Progress) -> Ranked:
 
     def correlation(values: Floats) -> float:
         centred = ranks(values) - 0.5
-        return abs(centred @ target) / max(np.sqrt(centred @ centred * len(rows)), 1e-9)
+        return float(abs(centred @ target) / (np.sqrt(centred @ centred * len(rows)) or 1))
 
     return Ranked(score_each(problem, rows, correlation, progress))
 

@@ -37,6 +37,7 @@ class Problem:
     target_has_past: bool
     moments: Moments
     block_moments: list[Moments]
+    screened_out: int = 0
 
     @classmethod
     def of(
@@ -62,6 +63,11 @@ class Problem:
         return cls(
             usable.table, target, tags, settings, usable.rows, usable.target_has_past, total, parts
         )
+
+    @property
+    def significance(self) -> float:
+        """The level for the tags here. Screening gave chance more tries than they show."""
+        return self.settings.significance * len(self.tags) / (len(self.tags) + self.screened_out)
 
     @cached_property
     def inputs(self) -> list[Input]:

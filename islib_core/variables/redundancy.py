@@ -103,7 +103,9 @@ def _likeness(left: Floats, right: Floats, ignored: np.ndarray | bool = False) -
         ranked = [
             np.apply_along_axis(ranks, 0, part) for part in (left[:, rows], right[:, columns])
         ]
-        likeness[np.ix_(rows, columns)] *= np.abs(pairwise_correlation(*ranked)) >= _RANKS_ALIKE
+        likeness[np.ix_(rows, columns)] *= (
+            np.abs(pairwise_correlation(ranked[0], ranked[1])) >= _RANKS_ALIKE
+        )
     return likeness
 
 

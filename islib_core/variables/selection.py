@@ -1,7 +1,7 @@
 """Ranking a target's candidate inputs by any of the twelve methods, and taking the best."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from islib_core.data.table import Input, TagTable
 from islib_core.errors import DataError
 from islib_core.numerics.arrays import Ints
 from islib_core.progress import SILENT, Progress
-from islib_core.variables.candidates import Candidates, find_candidates
+from islib_core.variables.candidates import SCREENED_OUT, Candidates, find_candidates
 from islib_core.variables.counting import fewest_good, ridge_errors, variance_count
 from islib_core.variables.knowledge import allowed_tags, unmet_wishes
 from islib_core.variables.methods import METHODS
@@ -153,7 +153,9 @@ def _pose(
     notes += [*candidates.notes, *unmet_wishes(candidates.tags, settings), *usable.notes]
     progress.update(0.3, f"Reading {len(usable.rows):,} rows")
     depth, reading = reach * max_lag, progress.part(0.3, 1)
-    return Problem.of(usable, target, candidates.tags, settings, depth, reading), candidates
+    problem = Problem.of(usable, target, candidates.tags, settings, depth, reading)
+    screened_out = list(candidates.left_out.values()).count(SCREENED_OUT)
+    return replace(problem, screened_out=screened_out), candidates
 
 
 def _select(
@@ -218,7 +220,7 @@ def _count(
         curved = judge(problem, taken[:most], progress)
         if curved.loc[least:].min() < errors.loc[least:most].min():
             errors = curved
-    return most if asked else fewest_good(errors.loc[least:most]), errors
+    return most if asked else fewest_good(errors.loc[least:most], len(problem.rows)), errors
 
 
 def _roles(

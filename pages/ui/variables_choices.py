@@ -98,7 +98,8 @@ def input_ticks(work: Workspace, selection: Selection, chosen: Sequence[Input]) 
         key=key,
         on_change=tick,
     )
-    if work.ready(steps.INPUTS) and choices != InputChoices():
+    work.ready(steps.INPUTS)
+    if choices != InputChoices():
         row = st.container(horizontal=True, vertical_alignment="center")
         row.caption(f"With your changes the models get {len(chosen)} of these.")
         row.button(

@@ -1,5 +1,7 @@
 """The tab that runs several selection methods side by side."""
 
+from typing import Any
+
 import streamlit as st
 
 from islib_core.data.table import TagTable
@@ -13,7 +15,7 @@ from pages.ui.workspace import Workspace
 
 _NUMBER = st.column_config.NumberColumn
 _LAST = "Of ridge on the last period, with inputs that were picked without it."
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "method": "Method",
     "inputs": "Inputs",
     "tags": "Tags",

@@ -19,7 +19,7 @@ from pages.ui.workspace import Workspace, decide
 def without_target(work: Workspace, table: TagTable) -> None:
     st.markdown(
         "This step picks the inputs that predict a target. Your goal is to monitor all tags, so "
-        "nothing has to be picked. You can still leave out redundant tags, or see what drives a tag."
+        "none has to be picked. You can still leave out redundant tags, or see what drives a tag."
     )
     st.subheader("Redundant tags", anchor=False)
     _redundant(work, table)

@@ -44,8 +44,8 @@ def graph(selection: Selection) -> None:
         return
     chart(causal_graph(selection), "causal_graph")
     st.caption(
-        "Each line gives its strongest lag, and in brackets how many more it has. A link holds with "
-        "the other tags allowed for, but a cause that is not measured can still be behind it."
+        "Each line gives its strongest lag, and in brackets how many more it has. A link holds "
+        "with the other tags allowed for, but a cause that is not measured can still be behind it."
     )
 
 
@@ -74,9 +74,9 @@ def _overlay(table: TagTable, selection: Selection, chosen: list[Input]) -> None
 def _count(table: TagTable, selection: Selection) -> None:
     chart(figures.error_curve(selection, table.units.get(selection.target, "")), "error_curve")
     st.caption(
-        "Each block of time is predicted by a model fitted to the others. The automatic count is the "
-        "smallest that comes close to the lowest error. Counting the principal components for 95% "
-        f"of the variance, which the expert settings offer, gives {selection.variance_count}."
+        "Each block of time is predicted by a model fitted to the others. The automatic count is "
+        "the smallest that comes close to the lowest error. Counting the principal components for "
+        f"95% of the variance, which the expert settings offer, gives {selection.variance_count}."
     )
 
 

@@ -16,21 +16,21 @@ from islib_core.variables.wrappers import WORTHWHILE, Lasso, grow
 def pcmci(problem: Problem, progress: Progress) -> Ranked:
     system = system_of(problem)
     found = system.pcmci(problem.settings.pc_alpha, progress.part(0, 0.9))
-    direct = direct_links(system, found, problem.settings.significance)
+    direct = direct_links(system, found, problem.significance)
     return _ranked(problem, system, found, direct, progress.part(0.9, 1))
 
 
 def pc_stable(problem: Problem, progress: Progress) -> Ranked:
     system = system_of(problem)
     found = system.pc_stable(problem.settings.pc_alpha, progress.part(0, 0.7))
-    direct = direct_links(system, found, problem.settings.significance)
+    direct = direct_links(system, found, problem.significance)
     return _ranked(problem, system, found, direct, progress.part(0.7, 1))
 
 
 def pcmci_cmi(problem: Problem, progress: Progress) -> Ranked:
     system = system_of(problem)
     linear = system.pcmci(problem.settings.pc_alpha, progress.part(0, 0.2))
-    straight = direct_links(system, linear, problem.settings.significance)
+    straight = direct_links(system, linear, problem.significance)
     found, direct = information_links(problem, system, linear, straight, progress.part(0.2, 0.95))
     # A straight line cannot say whether a curved link is useful, so all of them lead.
     return _ranked(problem, system, found, direct, progress.part(0.95, 1), all_lead=True)
@@ -52,7 +52,7 @@ def _ranked(
     scores = np.abs(found.values[:, :-1]).ravel()
     numbers = _input_numbers(system, direct)
     numbers = numbers[np.argsort(-scores[numbers], kind="stable")]
-    spread = spread_links(system, direct, problem.settings.significance)
+    spread = spread_links(system, found, direct, problem.significance)
     useful = _useful(problem, numbers, progress.part(0, 0.7))
 
     count = len(problem.tags)
