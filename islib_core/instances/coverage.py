@@ -1,5 +1,6 @@
 """How well the kept rows stand for all of them: tag by tag, and region by region."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,9 +62,13 @@ def coverage(table: TagTable, kept: Mask, regions: Ints | None = None) -> Covera
     return Coverage(worst_first, by_region.rename_axis("region"))
 
 
-def distribution(table: TagTable, kept: Mask, tag: str) -> pd.DataFrame:
-    """A tag's histogram, by bin centre: the share of `all` readings and of `kept` ones."""
-    everything, chosen = (_readings(table, tag, rows) for rows in _samples(kept, 50_000))
+def distributions(table: TagTable, kept: Mask, tags: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """Each tag's histogram, by bin centre: the share of `all` readings and of `kept` ones."""
+    samples = _samples(kept, 50_000)
+    return {tag: _histogram(*(_readings(table, tag, rows) for rows in samples)) for tag in tags}
+
+
+def _histogram(everything: Floats, chosen: Floats) -> pd.DataFrame:
     # A few wild readings would squeeze the rest into one bin, so they join the outermost bins.
     low, high = np.quantile(everything, [0.001, 0.999]) if len(everything) else (0, 1)
     half = max((high - low) / 2, 1e-9 * abs(low), 1e-12)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from islib_core.errors import SettingsError
 from islib_core.instances.recognition import UNKNOWN, recognise
 from islib_core.instances.regions import Regions, percent
 from islib_core.instances.settings import RegionChoice, RegionChoices
@@ -64,11 +63,10 @@ def choose(
     decision about a region that this data lacks is kept for the data that has it.
     """
     carried, absent, _ = _carry_over(regions, choices)
+    choices = RegionChoices(regions=(*carried.values(), *absent))
     for region, values in (changes or {}).items():
-        if region not in carried:
-            raise SettingsError(f"There is no region {region}. They run from 1 to {len(carried)}.")
-        carried[region] = carried[region].changed(**values)
-    return RegionChoices(regions=(*carried.values(), *absent))
+        choices = choices.with_values(regions.fingerprint, region, **values)
+    return choices
 
 
 def _line(choice: RegionChoice, ranked: pd.Series) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The steep falls of the window curve, tied to the rows whose arrival caused them."""
 
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,21 @@ class Drop:
     `region` is the one of which those rows added the most, beside what the window had of it.
     """
 
+    letter: str
     size: int
     fall: float
     period: str
     region: int | None
     first_seen: bool
+
+    def describe(self, region_title: str = "") -> str:
+        fall = (
+            f"The error falls by {min(self.fall, 0.99):.0%} once the window takes in {self.period}"
+        )
+        if self.region is None:
+            return f"{fall}."
+        brings = "the first real visit to" if self.first_seen else "more of"
+        return f"{fall}, which brings {brings} {region_title or f'region {self.region}'}."
 
 
 def find_drops(curve: pd.Series, table: TagTable, regions: Ints | None) -> tuple[Drop, ...]:
@@ -37,16 +48,21 @@ def find_drops(curve: pd.Series, table: TagTable, regions: Ints | None) -> tuple
             falls[first, last] = 1 - errors[last] / errors[first]
     largest = sorted(sorted(falls, key=falls.__getitem__)[-_MOST:])
     return tuple(
-        _drop(table, regions, sizes[first], sizes[last], falls[first, last])
-        for first, last in largest
+        Drop(
+            letter,
+            int(sizes[last]),
+            float(falls[first, last]),
+            table.select([]).take(slice(sizes[first], sizes[last])).span,
+            *_cause(regions, sizes[first], sizes[last]),
+        )
+        for letter, (first, last) in zip(ascii_uppercase, largest, strict=False)
     )
 
 
-def _drop(table: TagTable, regions: Ints | None, start: int, stop: int, fall: float) -> Drop:
-    period = table.select([]).take(slice(start, stop)).span
+def _cause(regions: Ints | None, start: int, stop: int) -> tuple[int | None, bool]:
     if regions is None:
-        return Drop(int(stop), float(fall), period, None, False)
+        return None, False
     added = pd.Series(regions[start:stop]).value_counts()
     had = pd.Series(regions[:start]).value_counts().reindex(added.index, fill_value=0)
     region = (added / (had + 0.1 * (stop - start))).idxmax()
-    return Drop(int(stop), float(fall), period, int(region), bool(had[region] < added[region] / 10))
+    return int(region), bool(had[region] < added[region] / 10)

@@ -64,18 +64,14 @@ class RowSelection:
         cost = f" {_cost(max(losses.values()))}" if losses else ""
         return f"{first}, up to the curve's minimum.{cost}"
 
-    def account(self, choice: WindowChoice) -> dict[str, int]:
-        """How many rows went where, in words."""
-        kept = self.rows(choice)
-        recommended = choice.keep == "recommended"
-        rescued = int(self.recommended.rescued.sum()) if recommended else 0
-        why_not = "other rows say the same" if recommended else "after the cut"
-        counts = {
-            "Kept": int(kept.sum()) - rescued,
-            "Kept: a rare condition that would be lost": rescued,
-            f"Left out: {why_not}": int((~kept).sum()),
-        }
-        return {fate: rows for fate, rows in counts.items() if rows}
+    def rescue(self, choice: WindowChoice) -> str:
+        """The sentence on rows that are kept for a rare condition, or "" if there are none."""
+        rescued = self.recommended.rescued
+        if choice.keep != "recommended" or not rescued.any():
+            return ""
+        return (
+            f"{rescued.sum():,} of the kept rows are there for rare conditions that would be lost."
+        )
 
     def _describe_recommendation(self, kept: int) -> str:
         advice, total = self.recommended, self.window.total

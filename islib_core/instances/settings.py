@@ -1,10 +1,13 @@
 """Settings for regions and the training window, and what the engineer decided about each."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
+from islib_core.errors import SettingsError
 from islib_core.settings import Settings
+
+MOST_REGIONS = 30
 
 Kind = Literal["running", "stopped", "no readings", "frozen", "missing code", "spikes"]
 """What a region looks like. Every kind but "running" is suggested for rejection."""
@@ -33,7 +36,7 @@ class RegionSettings(ModelledSettings):
     count: int | None = Field(
         None,
         ge=1,
-        le=30,
+        le=MOST_REGIONS,
         title="Number of regions",
         description="Leave it automatic to take the elbow of the curve.",
     )
@@ -45,7 +48,7 @@ class RegionSettings(ModelledSettings):
     most_regions: int = Field(
         15,
         ge=2,
-        le=30,
+        le=MOST_REGIONS,
         title="Most regions to try",
         description="Where the search for the number of regions ends.",
     )
@@ -93,6 +96,19 @@ class RegionChoices(Settings):
     """Make these with `decisions.choose`. With none, every suggestion is taken."""
 
     regions: tuple[RegionChoice, ...] = ()
+
+    def with_values(self, fingerprint: str, region: int, **values: Any) -> "RegionChoices":
+        """Change the `accepted`, `name` or `note` of a recorded region of one clustering."""
+        regions = list(self.regions)
+        for place, each in enumerate(regions):
+            if (each.fingerprint, each.region) == (fingerprint, region):
+                regions[place] = each.changed(**values)
+                return RegionChoices(regions=tuple(regions))
+        raise SettingsError(f"There is no region {region}. Choose one from the ranking.")
+
+    def undecided(self) -> "RegionChoices":
+        """The names and notes alone, so that every suggestion stands."""
+        return RegionChoices(regions=tuple(each.changed(accepted=None) for each in self.regions))
 
 
 class WindowSettings(ModelledSettings):
