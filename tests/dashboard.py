@@ -88,7 +88,7 @@ def settle(page, quiet_ms=400):
                 const now = performance.now()
                 if (busy) since = now
                 if (now - since > quiet) { clearInterval(timer); done(now - since) }
-                if (now - began > 600000) { clearInterval(timer); fail('still busy') }
+                if (now - began > 300000) { clearInterval(timer); fail('still busy') }
             }, 10)
         })""",
         quiet_ms,

@@ -1,5 +1,6 @@
 """Turning what a caller hands over into a tag table, and checking that it can be modelled."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +19,8 @@ MIN_ROWS = 20
 def as_table(data: Data) -> TagTable:
     """A DataFrame as a table in time order, with infinite values missing. It is not changed."""
     if isinstance(data, TagTable):
-        return data
+        # A table caches what it has derived, and its owner may have edited its frame since.
+        return replace(data)
     if not isinstance(data, pd.DataFrame):
         raise DataError(
             f"Expected a TagTable or a pandas DataFrame, not {type(data).__name__}. "
@@ -79,13 +81,13 @@ def _time_order(index: pd.Index) -> Ints | None:
     return np.argsort(index.asi8, kind="stable")
 
 
-def _typed(column: pd.Series) -> pd.api.extensions.ExtensionArray | np.ndarray:
+def _typed(column: pd.Series) -> pd.Series:
     if pd.api.types.is_string_dtype(column.dtype) and column.dtype != "category":
         numbers = pd.to_numeric(column, errors="coerce")
         if 2 * numbers.count() >= column.count():
             column = numbers
     if not pd.api.types.is_numeric_dtype(column.dtype):
-        return column.astype("category").array
-    values = column.astype(np.float64).to_numpy()
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+        return column.astype("category")
+    column = column.astype(np.float64)
+    infinite = np.isinf(column.to_numpy())
+    return column.mask(infinite) if infinite.any() else column

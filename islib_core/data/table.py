@@ -104,12 +104,8 @@ class TagTable:
     @cached_property
     def varying_tags(self) -> list[str]:
         """The tags with at least two different readings."""
-        if not len(self):
-            return []
         return [
-            tag
-            for tag, values in self._columns.items()
-            if np.fmin.reduce(values) < np.fmax.reduce(values)
+            tag for tag, values in self._columns.items() if _varies(values[:256]) or _varies(values)
         ]
 
     @cached_property
@@ -183,3 +179,7 @@ class TagTable:
         """The tag's name with its unit, unless the name already carries it."""
         unit = self.units.get(tag)
         return f"{tag} ({unit})" if unit and not tag.endswith((f"({unit})", f"[{unit}]")) else tag
+
+
+def _varies(values: Floats) -> bool:
+    return len(values) > 0 and bool(np.fmin.reduce(values) < np.fmax.reduce(values))

@@ -11,6 +11,7 @@ from islib_core.workflow.project import Project
 from islib_core.workflow.project_state import ProjectState
 from pages.ui import session, visitor
 from pages.ui.text import plain, problem
+from pages.ui.warm_up import warming_up
 
 # A tab icon given by name would be fetched from another site.
 _TAB_ICON = (
@@ -39,6 +40,7 @@ def script(name: str) -> Path:
     return Path(__file__).parents[1] / f"{name}.py"
 
 
+@warming_up()
 def show(sections: Mapping[str, Sequence[Page]]) -> None:
     st.set_page_config(page_icon=_TAB_ICON, layout="wide", initial_sidebar_state=240)
     pages = [page for section in sections.values() for page in section]
@@ -53,7 +55,7 @@ def show(sections: Mapping[str, Sequence[Page]]) -> None:
     with st.sidebar.container(gap="xsmall"):
         _sidebar(sections, project)
     # Always drawn, so that a message does not move the elements below it, which would reset them.
-    top = st.container()
+    top = st.empty()
     if message := st.session_state.pop("message", None):
         top.warning(plain(message), icon=":material/warning:")
     try:
@@ -82,7 +84,7 @@ def _sidebar(sections: Mapping[str, Sequence[Page]], project: Project | None) ->
     states = _step_states(project) if project else {}
     for heading, pages in sections.items():
         st.caption(heading)
-        with st.container(gap=None):
+        with st.container(gap="xxsmall"):
             for page in pages:
                 icon, badge = _STATES[states.get(page.step, "to do")]
                 label = f"{page.title} {badge}"

@@ -1,6 +1,7 @@
 """Watching a background job from a page."""
 
 from collections.abc import Callable, Hashable
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -11,14 +12,17 @@ from pages.ui.text import plain, problem
 
 T = TypeVar("T")
 _QUICK_SECONDS = 0.6
+_POLL_SECONDS = 0.4
 
 
 def watch(job: Job[Any], key: str) -> None:
     """Show progress and a Cancel button, and draw the page again when the job ends."""
+    waits = chain([0.0], repeat(_POLL_SECONDS))
 
-    @st.fragment(run_every=0.3)
+    @st.fragment(run_every=_POLL_SECONDS)
     def panel() -> None:
-        if not job.running:
+        # Waiting here, not between polls, leaves the job the processor and sees its end at once.
+        if job.wait(next(waits)):
             st.rerun()
         row = st.container(horizontal=True, vertical_alignment="bottom")
         row.progress(job.fraction, plain(job.message))

@@ -82,24 +82,25 @@ def trends(
     points = min(_POINTS_PER_LINE, _POINTS_PER_FIGURE // lines // (2 if groups else 1))
     height = height or 90 + 130 * max(len(panels), 2)
 
-    traces = [_shade(times, shade, rows, f"y{len(panels) + 1}") for shade in shades]
+    # Plotly stacks axes in order, so the first is the shading's and the panels follow.
+    traces = [_shade(times, shade, rows) for shade in shades]
     layout: dict[str, Any] = {"annotations": []}
     for number, panel in enumerate(panels, 1):
         drawn = _panel(times, panel, rows, points, groups)
-        traces += [{**trace, "yaxis": f"y{number}" if number > 1 else "y"} for trace in drawn]
+        traces += [{**trace, "yaxis": f"y{number + 1}"} for trace in drawn]
         top = 1 - (number - 1) / len(panels) - 22 / height
-        layout[f"yaxis{number}" if number > 1 else "yaxis"] = {
+        layout[f"yaxis{number + 1}"] = {
             "domain": [1 - number / len(panels), top],
-            **{"automargin": True, "zeroline": False, "nticks": 5, "title": None},
+            **{"automargin": True, "zeroline": False, "nticks": 5},
             **panel.axis,
         }
         layout["annotations"].append(_heading(panel.title, top))
-    layout[f"yaxis{len(panels) + 1}"] = {"range": [0, 1], "visible": False, "fixedrange": True}
     return figure(
         *_one_legend_entry_each(traces),
         x="" if isinstance(index, pd.DatetimeIndex) else "Row",
         height=height,
-        xaxis={"anchor": "free", "position": 0},
+        xaxis={"anchor": f"y{len(panels) + 1}"},
+        yaxis={"range": [0, 1], "visible": False, "fixedrange": True},
         # Panels lie over the shading's axis, so they must let it show through.
         plot_bgcolor="rgba(0,0,0,0)",
         showlegend=True,
@@ -167,7 +168,7 @@ def _broken_at_gaps(x: np.ndarray, y: Floats) -> tuple[np.ndarray, Floats]:
     return np.insert(x, after, x[after]), np.insert(y, after, np.nan)
 
 
-def _shade(times: np.ndarray, shade: Shade, rows: slice, axis: str) -> dict[str, Any]:
+def _shade(times: np.ndarray, shade: Shade, rows: slice) -> dict[str, Any]:
     starts, stops = runs(shade.rows[rows])
     if len(starts) > _SHADE_STEPS:
         # Too many runs to draw apart: shade each stretch in which they hold most rows.
@@ -179,7 +180,6 @@ def _shade(times: np.ndarray, shade: Shade, rows: slice, axis: str) -> dict[str,
         "type": "scatter",
         "x": times[np.column_stack([starts, starts, stops, stops]).ravel()],
         "y": np.tile([-1, 2, 2, -1], len(starts)),
-        "yaxis": axis,
         "name": text(shade.name),
         "mode": "none",
         "fill": "toself",
