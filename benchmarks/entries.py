@@ -9,7 +9,8 @@ import pandas as pd
 
 from benchmarks.harness import Figure, speed_up, timed
 from benchmarks.ledgers import LEDGERS, gas_turbine, with_slips
-from islib_core.data.entries.check import Accuracy, check_entries
+from islib_core.data.entries.accuracy import Accuracy
+from islib_core.data.entries.check import check_entries
 from islib_core.data.entries.example import LABEL, example_ledger, plant_slips
 from islib_core.data.intake import Data
 
@@ -95,14 +96,15 @@ def _pooled(ledgers: list[_Planted], method: str, **options: Any) -> tuple[Accur
 
 
 def _pair(accuracy: Accuracy) -> str:
-    flags = accuracy.found + accuracy.false
-    return f"{accuracy.precision:.2f} / {accuracy.recall:.2f}" if flags else "flags none"
+    if accuracy.precision is None:
+        return "flags none"
+    return f"{accuracy.precision:.2f} / {accuracy.recall:.2f}"
 
 
 def _judged(name: str, ledgers: list[_Planted], beside: str = "") -> Figure:
     accuracy, named = _pooled(ledgers, "relations")
     measured = f"{_pair(accuracy)}, right cell {named:.0%}{beside}"
-    met = accuracy.precision >= 0.95 and accuracy.recall >= 0.92
+    met = (accuracy.precision or 0) >= 0.95 and (accuracy.recall or 0) >= 0.92
     return Figure(f"{name}: precision / recall", measured, _GOAL, met)
 
 

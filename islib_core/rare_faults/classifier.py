@@ -16,7 +16,7 @@ from islib_core.numerics.arrays import chunks
 from islib_core.progress import SILENT, Progress
 from islib_core.rare_faults.network import Network
 from islib_core.rare_faults.scaling import Scaling
-from islib_core.rare_faults.settings import BALANCE_NAMES, AlarmChoice, Balance
+from islib_core.rare_faults.settings import AlarmChoice, Balance
 
 KIND = "classifier"
 FORMAT_VERSION = 1
@@ -47,8 +47,8 @@ class Classifier:
     def summary(self) -> str:
         return (
             f"An RBF network with {len(self.tags)} inputs and {len(self.network.centres)} neurons "
-            f"({BALANCE_NAMES[self.balance]}) that alarms above a probability of "
-            f"{self.threshold:.3g}, where {self.rule}."
+            f"(balance: {self.balance}) that alarms above a probability of {self.threshold:.3g}, "
+            f"where {self.rule}."
         )
 
     def with_threshold(self, threshold: float | None) -> "Classifier":

@@ -73,8 +73,8 @@ def _require_both_classes(fault: Mask, settings: ClassifierSettings) -> None:
     found = f"{faults:,} fault and {normal:,} normal training rows, where {settings.rule}"
     if not faults or not normal:
         raise DataError(
-            f"There is only one class: {found}. A classifier needs both. Change the rule, or train "
-            "a monitor, which needs no faults."
+            f"There is only one class: {found}. A classifier needs both. Change the rule, "
+            "shorten the test period if the faults lie in it, or train a monitor, which needs none."
         )
     raise DataError(
         f"Too few {'faults' if faults < normal else 'normal rows'} to validate: {found}. "

@@ -17,8 +17,8 @@ _COLUMNS: dict[str, Any] = {
     "_index": st.column_config.NumberColumn("Row", help="The row's number in the file."),
     "time": st.column_config.DatetimeColumn("Time", format="YYYY-MM-DD HH:mm"),
     "suspect_tag": "Suspect column",
-    "entered": st.column_config.NumberColumn("Entered", format="plain"),
-    "expected": st.column_config.NumberColumn("Expected", format="plain"),
+    "entered": st.column_config.NumberColumn("Entered", format="%.12g"),
+    "expected": st.column_config.NumberColumn("Expected", format="%.12g"),
     "slip": "Likely slip",
     "score": st.column_config.NumberColumn("Score", format="compact"),
     "decision": "Decision",
@@ -37,7 +37,7 @@ def review(work: Workspace, table: TagTable, report: EntryReport) -> None:
         column_config=_COLUMNS,
         key=work.key("entries"),
         on_select="rerun",
-        height=min(38 + 35 * len(listed), 285),
+        height=min(38 + 35 * len(listed), 318),
         placeholder="",
     ).selection.rows
     rows = listed.index[ticked].tolist()
@@ -50,7 +50,7 @@ def review(work: Workspace, table: TagTable, report: EntryReport) -> None:
         actions.button(verb, help=hint, on_click=_decide, args=arguments, disabled=not rows)
     undecided = listed.index[listed["decision"] == "open"].tolist()
     actions.button(
-        f"Confirm all {len(undecided):,} open",
+        f"Confirm all {len(undecided):,} open" if undecided else "Confirm all",
         "confirm_all",
         on_click=_decide,
         args=(choices, undecided, "confirmed"),
@@ -62,7 +62,7 @@ def review(work: Workspace, table: TagTable, report: EntryReport) -> None:
         what = f"{'Leave out' if on else 'Keep'} the confirmed entries"
         decide(what, entry_choices=choices.changed(leave_out=on))
 
-    label = f"Leave the {len(choices.confirmed):,} confirmed out of the models"
+    label = "Leave confirmed entries out of the models"
     bound(actions.toggle, label, choices.leave_out, leave_out, key="entries:leave_out")
 
 

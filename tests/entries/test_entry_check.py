@@ -4,7 +4,8 @@ import pytest
 
 import islib_core as il
 from benchmarks.ledgers import LEDGERS, gas_turbine, weighbridge, with_slips
-from islib_core.data.entries.check import Accuracy, examine_entries
+from islib_core.data.entries.accuracy import Accuracy
+from islib_core.data.entries.check import examine_entries
 from islib_core.data.entries.example import LABEL, example_ledger, plant_slips
 from islib_core.progress import Cancelled, Progress
 
@@ -144,7 +145,7 @@ def test_a_label_column_only_measures():
     ledger = example_ledger()
     report = examine_entries(ledger.table, label=LABEL)
     assert report.accuracy == Accuracy(found=12, false=0, missed=0)
-    assert "precision 1.00 and recall 1.00" in report.summary
+    assert "precision 1.00, recall 1.00" in report.summary
     for unnamed in (ledger.table, ledger.table.without([LABEL])):
         assert flagged(unnamed) == ledger.slips.index.tolist()
 

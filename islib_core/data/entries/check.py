@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from islib_core.data.entries.accuracy import Accuracy
 from islib_core.data.entries.diagnosis import diagnose
 from islib_core.data.entries.fisher import fisher_limits, fisher_scores
 from islib_core.data.entries.ledger import MOST_PARTNERS, Ledger
@@ -21,36 +22,6 @@ from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
 _MANY_FLAGS = 0.05
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """The flags against the entries that are known to be wrong."""
-
-    found: int
-    false: int
-    missed: int
-
-    @classmethod
-    def of(cls, flagged: Mask, wrong: Mask) -> "Accuracy":
-        counts = (flagged & wrong, flagged & ~wrong, ~flagged & wrong)
-        return cls(*(int(rows.sum()) for rows in counts))
-
-    @property
-    def precision(self) -> float:
-        """The share of flagged entries that are wrong; 1 where nothing is flagged."""
-        return 1 - self.false / max(self.found + self.false, 1)
-
-    @property
-    def recall(self) -> float:
-        """The share of wrong entries that are flagged; 1 where none is wrong."""
-        return 1 - self.missed / max(self.found + self.missed, 1)
-
-    def __str__(self) -> str:
-        return (
-            f"precision {self.precision:.2f} and recall {self.recall:.2f} against the "
-            f"{self.found + self.missed:,} known to be wrong"
-        )
 
 
 @dataclass(frozen=True)
@@ -81,7 +52,7 @@ class EntryReport:
         finding = f"{counted} of {total:,} entries look{'s' if count < 2 else ''} wrong"
         if explained := self.entries["slip"].count():
             finding += f", and a typing slip explains {explained:,}"
-        return f"{finding}: {self.accuracy}." if self.accuracy else f"{finding}."
+        return f"{finding} ({self.accuracy})." if self.accuracy else f"{finding}."
 
 
 def check_entries(

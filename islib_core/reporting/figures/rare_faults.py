@@ -154,8 +154,8 @@ def correlation_map(study: FaultStudy) -> go.Figure:
             hovertemplate="%{y}<br>%{x}<br>%{z}<extra></extra>",
         ),
         height=400,
-        xaxis={"type": "category"},
-        yaxis={"autorange": "reversed", "type": "category"},
+        xaxis={"type": "category", "tickangle": 45},
+        yaxis={"autorange": "reversed", "type": "category", "showgrid": False},
     )
 
 
