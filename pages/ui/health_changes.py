@@ -41,6 +41,7 @@ def show(work: Workspace, table: TagTable, cleaned: Cleaned) -> None:
             listed,
             column_config=_ACTIONS,
             hide_index=True,
+            placeholder="",
             height=height,
             row_height=30,
             key=work.key("health:actions"),

@@ -23,7 +23,7 @@ from pages.ui.workspace import Workspace
 
 _SHARE = "percent"
 _COLUMNS = {
-    "_index": column.TextColumn("Tag", pinned=True),
+    "tag": column.TextColumn("Tag", pinned=True),
     "condition": column.TextColumn("Condition"),
     "trend": column.LineChartColumn("Trend", width=110, help="Of the good readings."),
     "unit": column.TextColumn("Unit"),
@@ -49,7 +49,9 @@ def tag_table(health: Health, table: TagTable, cleaned: Cleaned | None) -> None:
     tags = health.tags.loc[health.trouble.index]
     blank = [name for name in ("unit", "bad_state", "same_as") if not tags[name].any()]
     picked = st.dataframe(
-        tags.drop(columns=blank),
+        tags.drop(columns=blank).reset_index(),
+        hide_index=True,
+        placeholder="",
         column_config=_COLUMNS,
         height=36 + 30 * min(len(tags), 8),
         row_height=30,

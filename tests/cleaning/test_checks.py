@@ -26,6 +26,12 @@ def test_a_code_is_found_whether_rare_or_most_of_the_tag(sensor, rng, code, rows
     assert missing_codes(sensor) == (code,)
 
 
+def test_a_code_is_found_in_a_tag_that_goes_below_zero(rng):
+    values = rng.uniform(-50, 150, ROWS)
+    values[:30] = -200
+    assert missing_codes(values) == (-200,)
+
+
 def test_several_codes_are_found_beside_a_wild_reading(sensor):
     sensor[:10], sensor[50:60], sensor[99], sensor[200] = -9999, -200, 9999, -512.7
     assert missing_codes(sensor) == (-9999, -200, 9999)

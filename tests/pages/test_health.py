@@ -32,7 +32,7 @@ def test_without_data_the_page_says_so(visit):
 def test_the_page_opens_with_its_finding_and_the_worst_tag(view, plant):
     page = view("Tags")
     assert "14 of 15 tags look healthy" in words(page)
-    assert page.dataframe[0].value.index[0] == plant.frozen_tag
+    assert page.dataframe[0].value["tag"][0] == plant.frozen_tag
 
 
 @pytest.mark.parametrize("skipped", [(), ("clean",)])

@@ -69,7 +69,7 @@ def with_scaling(
 
 
 def _period(table: TagTable, settings: CleanSettings) -> int | None:
-    if settings.period is None:
+    if not settings.period:
         return None
     seconds = period_seconds(settings.period)
     if table.sampling.timed and seconds < 0.9 * table.sampling.period:

@@ -111,11 +111,11 @@ class CleanSettings(Settings):
         description="Repeats the last reading of a tag that is logged less often than the rest. "
         "Automatic does so when most tags are, as in a log of changes. Never the target.",
     )
-    period: str | None = Field(
-        None,
+    period: str = Field(
+        "",
         title="Resample to",
         description="A common period, such as 30s, 5min, 1h or 1d. Each new row is the mean of "
-        "the period that ends at its time.",
+        "the period that ends at its time. Leave it empty to keep the rows as they are.",
     )
     smoothing_rows: int = Field(
         1,
@@ -168,8 +168,10 @@ class CleanSettings(Settings):
 
     @field_validator("period")
     @classmethod
-    def _is_a_period(cls, period: str | None) -> str | None:
-        return period if period and period_seconds(period) else None
+    def _is_a_period(cls, period: str) -> str:
+        if period:
+            period_seconds(period)
+        return period
 
     @field_validator("outliers", mode="before")
     @classmethod

@@ -110,5 +110,6 @@ def _stands_apart(value: float, count: int, real: Floats, shared: Collection[flo
     if count < _LEAST_REPEATS or len(steps) < _LEAST_LEVELS or gap <= 3 * steps.min():
         return False
     if value < 0:
-        return bool(wrong_sign or (gap > 2 * span and value < 3 * low))
+        spans = 0.5 if value % 100 == 0 else 2
+        return bool(wrong_sign or (gap > spans * span and value < 2 * low))
     return bool(value > 100 * max(abs(low), abs(high)))

@@ -25,6 +25,13 @@ _SAMPLE_ROWS = 20_000
 _SAMPLE_CELLS = 3_000_000
 _MOST_RELATED = 40
 _WORTH_TELLING = 0.02
+_WORDING = {
+    "empty": "empty",
+    "constant": "constant",
+    "slow": "slowly sampled",
+    "frozen": "frozen at times",
+    "codes": "with missing-value codes",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +114,7 @@ def assess(
 def _record(table: TagTable, tag: str, finding: Finding, good: Floats, rows: int) -> dict[str, Any]:
     readings, states = readings_of(good), table.bad_states.get(tag, {})
     record = {
-        "trend": _sparkline(readings),
+        "trend": _sparkline(good),
         "unit": table.units.get(tag, ""),
         "minimum": readings.min() if len(readings) else np.nan,
         "maximum": readings.max() if len(readings) else np.nan,
@@ -123,9 +130,15 @@ def _record(table: TagTable, tag: str, finding: Finding, good: Floats, rows: int
     return {"condition": _condition(record, finding), **record}
 
 
-def _sparkline(readings: Floats) -> list[float]:
-    edges = spread(len(readings) + 1, _SPARKLINE_POINTS + 1)
-    return (np.add.reduceat(readings, edges[:-1]) / np.diff(edges)).tolist()
+def _sparkline(values: Floats) -> list[float]:
+    """The mean of each stretch of rows, level through the stretches that have no reading."""
+    present = ~np.isnan(values)
+    starts = spread(len(values) + 1, _SPARKLINE_POINTS + 1)[:-1]
+    counts = np.add.reduceat(present, starts, dtype=int)
+    read = np.flatnonzero(counts)
+    means = np.add.reduceat(np.where(present, values, 0), starts)[read] / counts[read]
+    latest = np.searchsorted(read, np.arange(len(starts)), side="right") - 1
+    return means[np.maximum(latest, 0)].tolist() if len(read) else []
 
 
 def _condition(record: Mapping[str, Any], finding: Finding) -> str:
@@ -148,10 +161,8 @@ def _summary(tags: pd.DataFrame) -> str:
     good = counts.get(GOOD, 0)
     if good == len(tags):
         return f"All {good:,} tags look healthy." if good > 1 else "The tag looks healthy."
-    wording = {"empty": "empty", "constant": "constant", "slow": "slowly sampled"}
-    wording["frozen"] = "frozen at times"
     parts = [
-        f"{count:,} {wording.get(name, f'with {name}')}"
+        f"{count:,} {_WORDING.get(name, f'with {name}')}"
         for name, count in counts.items()
         if name != GOOD
     ]
