@@ -7,12 +7,14 @@ so a status string costs little and can never blank its column.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from islib_core.data.reading.fields import Fields
 from islib_core.data.reading.numbers import COMMA, odd_numbers
+from islib_core.data.reading.plain_numbers import plain_numbers
 from islib_core.data.reading.spelling import unguarded
 from islib_core.data.reading.stamps import Stamps
 from islib_core.data.reading.time_columns import TimeColumn
@@ -59,21 +61,20 @@ def parse_block(
     fields: Fields, decimal: str, time_columns: Sequence[TimeColumn], wordy: Sequence[int]
 ) -> Block:
     """Parse a block. Cells of the `wordy` columns keep their text even where it is a number."""
-    numbers = fields.plain_numbers(decimal == COMMA)
-    stamps = [column.parse(fields.column, numbers) for column in time_columns]
+    times = [at for column in time_columns for at in column.positions]
+    written = [at for column in time_columns for at in column.written]
+    numbers = plain_numbers(fields, decimal == COMMA, [*wordy, *written])
     as_text = ~np.isfinite(numbers)
-    as_text[list(wordy)] = True
-    for column in time_columns:
-        as_text[list(column.positions)] = False
-        numbers[list(column.positions)] = np.nan
-    cells = fields.filled(np.flatnonzero(as_text.T))
+    as_text[times] = False
+    stamps = [column.parse(fields.column, numbers) for column in time_columns]
+    numbers[times] = np.nan
+    columns, rows = np.divmod(np.flatnonzero(as_text), len(fields))
+    cells = fields.filled(np.sort(rows * fields.width + columns))
     rows, columns = np.divmod(cells, fields.width)
     if not len(cells):
         return Block(numbers, _has_numbers(numbers), _NO_WORDS, stamps, fields.short, fields.long)
     encoded = fields.text(cells).dictionary_encode()
-    words = fields.cleaned(encoded.dictionary)
-    if b"'" in fields.data:
-        words = pl.Series([word and unguarded(word) for word in words], dtype=pl.String)
+    words = [unguarded(word) for word in fields.cleaned(encoded.dictionary).to_pylist()]
     codes = encoded.indices.to_numpy()
     block = with_words(numbers, stamps, (columns, rows), codes, words, wordy, decimal)
     return replace(block, short=fields.short, long=fields.long)
@@ -84,7 +85,7 @@ def with_words(
     stamps: list[Stamps],
     cells: tuple[Ints, Ints],
     codes: Ints,
-    words: pl.Series,
+    words: list[str],
     wordy: Sequence[int],
     decimal: str,
 ) -> Block:
@@ -94,16 +95,20 @@ def with_words(
     at = columns[unread], rows[unread]
     numbers[at] = np.nan
     grouped: set[int] = set()
-    if unread.any() and any(map(_NUMBER_LIKE.match, filter(None, words.to_list()))):
-        numbers[at], marked = odd_numbers(words, codes[unread], at[0], numbers, decimal)
+    if unread.any() and any(map(_NUMBER_LIKE.match, filter(None, words))):
+        numbers[at], marked = odd_numbers(
+            pl.Series(words, dtype=pl.String), codes[unread], at[0], numbers, decimal
+        )
         grouped = set(np.unique(at[0][marked]).tolist())
     is_wordy = np.zeros(len(numbers), dtype=bool)
     is_wordy[list(wordy)] = True
-    keep = (np.isnan(numbers[cells]) | is_wordy[columns]) & words.is_not_null().to_numpy()[codes]
+    keep = (np.isnan(numbers[cells]) | is_wordy[columns]) & np.array(
+        [bool(word) for word in words], dtype=bool
+    )[codes]
     used = np.bincount(codes[keep], minlength=len(words)) > 0
     found = (columns[keep], rows[keep], (np.cumsum(used) - 1)[codes[keep]])
     columns, rows, codes = (each.astype(np.int32) for each in found)
-    found_words = Words(columns, rows, codes, words.filter(used).to_list())
+    found_words = Words(columns, rows, codes, list(compress(words, used)))
     return Block(numbers, _has_numbers(numbers), found_words, stamps, grouped=grouped)
 
 

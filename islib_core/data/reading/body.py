@@ -20,7 +20,7 @@ from islib_core.data.reading.spelling import Kind
 from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
 
 BLOCK_BYTES = 1 << 21
-_LEAST_BYTES = 1 << 18
+_LEAST_BYTES, _LARGE_BYTES = 1 << 18, 10**9
 _BYTES_PER_COLUMN = 128
 
 
@@ -29,7 +29,7 @@ class Body:
     """What is known of a table before its rows are read.
 
     Attributes:
-        cells: About how many cells the table has.
+        rows: About how many rows the table has.
         labels: The columns that the file itself declares to be text.
     """
 
@@ -37,9 +37,13 @@ class Body:
     outline: Outline
     header: Header
     time_columns: list[TimeColumn]
-    cells: int
+    rows: int
     blocks: Callable[[], Iterator[Block]]
     labels: frozenset[int] = frozenset()
+
+    @property
+    def cells(self) -> int:
+        return self.rows * len(self.header.names)
 
     @property
     def first_line(self) -> int:
@@ -64,7 +68,7 @@ def open_grid(grid: Grid, record: Record) -> Body:
                 "Remove the quote or close it."
             ) from None
 
-    texts = {at for column in time_columns if column.form == "text" for at in column.positions}
+    texts = {at for column in time_columns for at in column.written}
     numeric = [
         at for at in outline.positions(Kind.NUMBER, Kind.TEXT, Kind.EMPTY) if at not in texts
     ]
@@ -81,11 +85,20 @@ def open_grid(grid: Grid, record: Record) -> Body:
     def parse(data: bytes) -> Block:
         return parse_block(fields(data), decimal, time_columns, wordy)
 
-    row_bytes = sum(len(cell) + 1 for row in outline.sample for cell in row) / len(outline.sample)
-    cells = int(grid.size / max(row_bytes, width) * width)
+    rows = _estimated_rows(grid, outline, size)
     return Body(
-        record, outline, header, time_columns, cells, lambda: _ahead(parse, grid.blocks(skip, size))
+        record, outline, header, time_columns, rows, lambda: _ahead(parse, grid.blocks(skip, size))
     )
+
+
+def _estimated_rows(grid: Grid, outline: Outline, size: int) -> int:
+    row_bytes = sum(len(cell) + 1 for row in outline.sample for cell in row) / len(outline.sample)
+    if grid.size > _LARGE_BYTES:
+        # A file may open with a shutdown's short rows, and a large one must not be refused for it.
+        blocks = islice(grid.blocks(len(outline.above), size), 32)
+        sizes, lines = zip(*((len(block), block.count(b"\n")) for block in blocks), strict=True)
+        row_bytes = sum(sizes) / max(sum(lines), 1)
+    return int(grid.size / row_bytes)
 
 
 def _has_marks(data: bytes) -> bool:

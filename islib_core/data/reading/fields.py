@@ -3,18 +3,18 @@
 import csv
 import io
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.arrays import Ints
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
+_GLANCE = 4_000
 _PADDING = " \t\n\xa0\u3000\ufeff\0\x1a"
-_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
-_GLANCE = 10_000
 
 
 class UnclosedQuote(Exception):
@@ -40,6 +40,16 @@ class Fields:
     def __len__(self) -> int:
         return len(self.ends) // self.width
 
+    @cached_property
+    def quoted(self) -> bool:
+        return b'"' in self.data
+
+    @cached_property
+    def padded(self) -> bool:
+        """Whether the first lines have spaces around their cells."""
+        start = self.data[:_GLANCE].decode(errors="ignore")
+        return f"{self.separator} " in start or f" {self.separator}" in start
+
     def filled(self, cells: Ints) -> Ints:
         """Those of these cells, counted along the lines, that are not empty."""
         return cells[self.ends[cells] - np.where(cells, self.ends[cells - 1], -1) > 1]
@@ -49,46 +59,23 @@ class Fields:
         offsets = np.full(2 * len(cells) + 1, len(self.data))
         offsets[:-1:2] = np.where(cells, self.ends[cells - 1] + 1, 0)
         offsets[1::2] = self.ends[cells]
-        return _strings(self.data, offsets).take(np.arange(0, 2 * len(cells), 2))
+        buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
+        spans = pa.LargeStringArray.from_buffers(2 * len(cells), *buffers)
+        return spans.take(np.arange(0, 2 * len(cells), 2))
 
     def column(self, position: int) -> pl.Series:
-        """One column's cells as clean text."""
-        return self.cleaned(self.text(np.arange(position, len(self.ends), self.width)))
+        """One column's cells as clean text, missing where they are empty."""
+        text = self.cleaned(self.text(np.arange(position, len(self.ends), self.width)))
+        filled = pc.binary_length(text).to_numpy() > 0
+        return pl.Series(text if filled.all() else pc.if_else(filled, text, None))
 
-    def cleaned(self, text: pa.Array) -> pl.Series:
-        """Cells without their quotes and outer spaces, and missing where nothing is left."""
+    def cleaned(self, text: pa.Array) -> pa.Array:
+        """Cells without their quotes and outer spaces."""
         text = pc.utf8_trim(text, _PADDING)
-        if b'"' in self.data:
+        if self.quoted:
             inner = pc.replace_substring(pc.utf8_slice_codeunits(text, 1, -1), '""', '"')
             text = pc.if_else(pc.starts_with(text, '"'), pc.utf8_trim(inner, _PADDING), text)
-        lengths = pc.binary_length(text).to_numpy()
-        return pl.Series(text if lengths.all() else pc.if_else(lengths > 0, text, None))
-
-    def plain_numbers(self, decimal_comma: bool) -> Floats:
-        """Columns × rows of the cells that are plain numbers, and NaN for the others.
-
-        All cells are cast as one column, which spares a wide table any cost per column.
-        """
-        marks = _SWAPPED_MARKS if decimal_comma else None
-        quoted = b'"' in self.data
-        if quoted:
-            joined = np.delete(np.frombuffer(self.data, np.uint8), self.ends).tobytes()
-            joined = joined.translate(marks)
-        else:
-            joined = self.data.translate(marks, f"{self.separator}\n".encode())
-        offsets = np.arange(1, -len(self.ends), -1)
-        offsets[0] = 0
-        offsets[1:] += self.ends
-        cells = _strings(joined, offsets)
-        if quoted or f"{self.separator} ".encode() in self.data[:_GLANCE]:
-            cells = pc.ascii_trim(cells, ' "')
-        numbers = pl.Series(cells).cast(pl.Float64, strict=False).to_numpy()
-        return np.array(numbers.reshape(-1, self.width).T, order="C")
-
-
-def _strings(data: bytes, offsets: Ints) -> pa.Array:
-    buffers = pa.py_buffer(offsets), pa.py_buffer(data)
-    return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
+        return text
 
 
 def split(data: bytes, separator: str, width: int) -> Fields:

@@ -11,7 +11,8 @@ SUFFIXES = (
 MAX_BYTES = 16 * 10**9
 MAX_WORKBOOK_BYTES = 2 * 10**9
 MAX_LINE_BYTES = 8 * 10**6
-MAX_CELLS = 10**9
+MAX_CELLS = 700 * 10**6
+MAX_ROWS = 100 * 10**6
 MAX_TAGS = 50_000
 MAX_FILES = 5_000
 
@@ -23,3 +24,8 @@ def refuse_past(limit: int, found: float, name: str, things: str) -> None:
             f"'{name}' is too large: it holds about {found:,.0f} {things}, and the limit is "
             f"{limit:,}. Export fewer tags, a shorter period or a longer interval."
         )
+
+
+def refuse_large(rows: int, columns: int, name: str) -> None:
+    refuse_past(MAX_ROWS, rows, name, "rows")
+    refuse_past(MAX_CELLS, rows * columns, name, "cells")

@@ -1,8 +1,11 @@
 """Opening a source of any kind, and reading all its rows."""
 
+from collections.abc import Iterator
+
+from islib_core.data.reading.blocks import Block
 from islib_core.data.reading.body import Body, open_grid
 from islib_core.data.reading.delimited import open_text
-from islib_core.data.reading.limits import MAX_CELLS, refuse_past
+from islib_core.data.reading.limits import refuse_large
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.sheet import Sheet, gather
 from islib_core.data.reading.sources import Source
@@ -24,10 +27,12 @@ def open_source(source: Source, record: Record) -> list[Body]:
 
 
 def read_sheet(body: Body, progress: Progress) -> Sheet:
-    blocks, cells = [], 0
-    for block in body.blocks():
-        blocks.append(block)
-        cells += block.numbers.size
-        refuse_past(MAX_CELLS, cells, body.record.name, "cells")
-        progress.update(cells / max(body.cells, 1), f"Reading {body.record.name}")
-    return gather(body, blocks)
+    def watched() -> Iterator[Block]:
+        rows = 0
+        for block in body.blocks():
+            rows += len(block)
+            refuse_large(rows, len(body.header.names), body.record.name)
+            progress.update(rows / max(body.rows, 1), f"Reading {body.record.name}")
+            yield block
+
+    return gather(body, watched(), body.rows + body.rows // 8)

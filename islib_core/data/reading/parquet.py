@@ -53,7 +53,7 @@ def open_parquet(source: Source, record: Record) -> Body:
                 yield _block(_frame(batch), time_columns, wordy, decimal)
 
     header = Header(names, [unit_of("", name) for name in names], [""] * len(names))
-    return Body(record, outline, header, time_columns, rows * len(names), blocks, labels)
+    return Body(record, outline, header, time_columns, rows, blocks, labels)
 
 
 @contextmanager
@@ -94,6 +94,6 @@ def _block(
     ]
     cells = pl.concat([pl.Series(dtype=pl.String), *(columns[at].cast(pl.String) for at in texts)])
     encoded = cells.fill_null("").to_arrow().dictionary_encode()
-    words = pl.Series(encoded.dictionary).str.strip_chars().replace("", None)
+    words = [word.strip() for word in encoded.dictionary.to_pylist()]
     at = np.repeat(np.array(texts, int), frame.height), np.tile(np.arange(frame.height), len(texts))
     return with_words(numbers, stamps, at, encoded.indices.to_numpy(), words, wordy, decimal)

@@ -79,11 +79,15 @@ def _batches(body: Body) -> Iterator[list[Block]]:
     yield batch
 
 
+def _sheet(body: Body, blocks: list[Block], offset: int) -> Sheet:
+    return gather(body, blocks, sum(map(len, blocks)), offset)
+
+
 def _survey(body: Body) -> _Survey | None:
     """What the whole file shows, or None if it cannot be streamed."""
     record = body.record
     batches = _batches(body)
-    first = gather(body, next(batches))
+    first = _sheet(body, next(batches), 0)
     if not _can_stream(first):
         return None
     counter = counter_position(first)
@@ -91,7 +95,7 @@ def _survey(body: Body) -> _Survey | None:
     indexes = []
     is_tag: dict[str, bool] = {}
     measured: set[str] = set()
-    for sheet in chain([first], (gather(body, batch, sum(map(len, sheets))) for batch in batches)):
+    for sheet in chain([first], (_sheet(body, batch, sum(map(len, sheets))) for batch in batches)):
         part = wide_part(sheet, counter, None)
         columns = {name: without_unit(column, record) for name, column in part.columns.items()}
         tags = tag_names(columns)
@@ -154,7 +158,7 @@ def _pieces(body: Body, survey: _Survey) -> Iterator[TagTable]:
         ready = int(np.searchsorted(reach, end))
         if ready == done or (ready < len(reach) and earliest_to_come[ready] < end):
             continue
-        sheet = gather(body, pending, start)
+        sheet, pending = _sheet(body, pending, start), []
         rows = survey.rows[done:ready]
         part = wide_part(sheet, survey.counter, None).take(rows - start)
         columns = {

@@ -13,7 +13,7 @@ from islib_core.data.reading.date_order import date_orders
 from islib_core.data.reading.finishing import make_table, row_index, time_name
 from islib_core.data.reading.joining import join_by_time, join_files
 from islib_core.data.reading.layouts import WIDE, layout_of, parts_of
-from islib_core.data.reading.limits import MAX_BYTES, MAX_CELLS, MAX_TAGS, refuse_past
+from islib_core.data.reading.limits import MAX_BYTES, MAX_CELLS, MAX_TAGS, refuse_large, refuse_past
 from islib_core.data.reading.opening import open_source, read_sheet
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.reshaping import held, is_row_per_change, upright
@@ -52,6 +52,7 @@ def read(
     for body in bodies:
         tags = len(set(body.header.names)) - len(body.time_columns)
         refuse_past(MAX_TAGS, tags, body.record.name, "tags")
+        refuse_large(body.rows, len(body.header.names), body.record.name)
     cells = np.cumsum([0, *(body.cells + 1 for body in bodies)])
     refuse_past(MAX_CELLS, cells[-1], record.name, "cells")
     done = (0.05 + 0.85 * cells / cells[-1]).tolist()

@@ -1,8 +1,8 @@
 """A table's columns put together from its blocks, and which of its rows are data."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,15 +45,16 @@ class Sheet:
         return rows + self.body.first_line
 
 
-def gather(body: Body, blocks: list[Block], offset: int = 0) -> Sheet:
-    """Join blocks that start `offset` rows into the table. The list is emptied to free memory."""
+def gather(body: Body, parsed: Iterable[Block], rows: int, offset: int = 0) -> Sheet:
+    """Join blocks of about so many `rows`, which start `offset` rows into the table."""
+    numbers, blocks = _joined_numbers(body, parsed, rows)
     starts = np.cumsum([0, *map(len, blocks)])
     first_line = offset + body.first_line
     _report_oddities(body, blocks, starts + first_line)
     stamps = [Stamps.joined(parts) for parts in zip(*(b.stamps for b in blocks), strict=True)]
     words = _joined_words([block.words for block in blocks], starts)
     has_numbers = np.concatenate([block.has_numbers for block in blocks])
-    columns = _columns(body, _joined_numbers(blocks, starts), words)
+    columns = _columns(body, numbers, words)
     word_counts = np.bincount(words.rows, minlength=len(has_numbers))
     is_data = has_numbers | (word_counts > (len(columns) > 1))
     sheet = Sheet(body, columns, stamps, has_numbers, is_data)
@@ -76,13 +77,19 @@ def _columns(body: Body, numbers: Floats, words: Words) -> dict[int, Column]:
     return columns
 
 
-def _joined_numbers(blocks: list[Block], starts: Ints) -> Floats:
-    if len(blocks) == 1:
-        return blocks.pop().numbers
-    numbers = np.empty((len(blocks[0].numbers), starts[-1]))
-    for start, end in reversed(list(pairwise(starts))):
-        numbers[:, start:end] = blocks.pop().numbers
-    return numbers
+def _joined_numbers(body: Body, blocks: Iterable[Block], rows: int) -> tuple[Floats, list[Block]]:
+    """All numbers, moved out of each block as it arrives so that they are never held twice."""
+    numbers = np.empty((len(body.header.names), rows))
+    emptied, end = [], 0
+    for block in blocks:
+        start, end = end, end + len(block)
+        if end > numbers.shape[1]:
+            numbers, full = np.empty((len(numbers), end + end // 2)), numbers
+            numbers[:, :start] = full[:, :start]
+            del full
+        numbers[:, start:end] = block.numbers
+        emptied.append(replace(block, numbers=np.empty((0, len(block)))))
+    return numbers[:, :end], emptied
 
 
 def _joined_words(parts: list[Words], starts: Ints) -> Words:

@@ -19,7 +19,7 @@ FilePath = str | os.PathLike[str]
 _GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ABOUT = re.compile(r"readme|licen[cs]e|\.|~\$", re.IGNORECASE)
-_PROBE_BYTES = 1 << 22
+_PROBE_BYTES, _MOST_PROBES, _SURELY_FINE = 1 << 22, 64, 10**9
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -100,13 +100,15 @@ def _gunzipped(packed: Source) -> Source:
     def opener(stack: ExitStack) -> IO[bytes]:
         return cast(IO[bytes], stack.enter_context(gzip.open(packed.opener(stack))))
 
-    # Gzip states its size only modulo 4 GB, so go by how well the start was packed.
-    with packed.open() as stream:
-        unpacker = zlib.decompressobj(wbits=31)
-        start = stream.read(_PROBE_BYTES // 16)
-        unpacked = len(unpacker.decompress(start, _PROBE_BYTES))
-        used = len(start) - len(unpacker.unconsumed_tail) - len(unpacker.unused_data)
-    return Source(packed.name, packed.size * unpacked // max(used, 1), opener)
+    # Gzip states its size only modulo 4 GB, so go by how well the start was packed. A shutdown
+    # packs far better than the rest, so an alarming estimate is checked further in.
+    with packed.open() as stream, gzip.open(stream) as unpacker:
+        for _ in range(_MOST_PROBES):
+            unpacker.read(_PROBE_BYTES)
+            size = packed.size * unpacker.tell() // max(stream.tell(), 1)
+            if size < _SURELY_FINE:
+                break
+    return Source(packed.name, size, opener)
 
 
 def _members(packed: Source) -> list[Source]:

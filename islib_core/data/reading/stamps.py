@@ -58,8 +58,9 @@ def parse_text(text: pl.Series) -> Stamps:
     by_order: dict[str, Times] = {ANY_ORDER: np.full(len(text), NO_TIME)}
     zones: set[str | None] = set()
     example = ""
-    rows = np.flatnonzero(text.is_not_null().to_numpy())
-    rest = text.drop_nulls()
+    rows, rest = np.arange(len(text)), text
+    if text.has_nulls():
+        rows, rest = rows[text.is_not_null().to_numpy()], text.drop_nulls()
     for _ in range(_MOST_SPELLINGS):
         if not len(rest):
             break

@@ -42,6 +42,11 @@ class TimeColumn:
     per_second: int = 1
     milliseconds: bool = False
 
+    @property
+    def written(self) -> tuple[int, ...]:
+        """The positions that are read as text."""
+        return self.positions[: -1 if self.milliseconds else None] if self.form == "text" else ()
+
     def parse(self, text: Callable[[int], pl.Series], numbers: Floats) -> Stamps:
         """Parse a block, given a way to get a column's text and the block's plain numbers."""
         positions = list(self.positions[: -1 if self.milliseconds else None])
