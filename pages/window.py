@@ -1,4 +1,4 @@
-"""Choose the rows to train on: the recommended selection, the published cut, or a cut of your own."""
+"""Choose the rows to train on: those recommended, the published cut, or a cut of your own."""
 
 import streamlit as st
 

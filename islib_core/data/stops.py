@@ -127,5 +127,5 @@ def _zero_limit(values: Floats) -> float:
 
 def _rests_at_zero(values: Floats, limit: float) -> bool:
     size = np.abs(values)
-    resting = np.count_nonzero(size <= limit)
-    return bool(resting >= max(5, 2 * np.count_nonzero((size > limit) & (size <= 3 * limit))))
+    resting, passing = int((size <= limit).sum()), int(((size > limit) & (size <= 3 * limit)).sum())
+    return resting >= max(5, 2 * passing)

@@ -32,7 +32,10 @@ class Points:
         points = centres.astype(np.float32)
         squares = np.square(points)
         own = squares.sum(axis=1)[:, None] if self.present is None else squares @ self.present.T
-        return np.maximum(-2 * points @ self.values.T + own + self.norms, 0)
+        distances = -2 * points @ self.values.T
+        distances += own
+        distances += self.norms
+        return np.abs(distances, out=distances)
 
     def nearest(self, centres: Floats) -> Ints:
         return self.distances(centres).argmin(axis=0)
@@ -53,7 +56,7 @@ class Clustering:
 
 
 def sweep(points: Points, most: int) -> Iterator[Clustering]:
-    """Clusterings with 1 to `most` centres. It ends early if the rows have nothing left to split."""
+    """Clusterings with 1 to `most` centres, or fewer if the rows have nothing left to split."""
     rng = np.random.default_rng(0)
     found, distances = _settle(points, np.zeros((1, points.values.shape[1])))
     floor = 1e-5 * found.loss

@@ -32,7 +32,7 @@ class Conditions:
     @classmethod
     def of(cls, table: TagTable, tags: list[str], length: int) -> "Conditions":
         groups = anchors(table) // length
-        piece = np.cumsum(np.diff(groups, prepend=groups[0]) > 0)
+        piece = np.unique(groups, return_inverse=True)[1]
         sizes = np.bincount(piece)
         firsts = np.cumsum(sizes) - sizes
         offsets = np.outer(sizes, np.arange(_ROWS_PER_PIECE) + 0.5) // _ROWS_PER_PIECE
@@ -54,7 +54,7 @@ class Conditions:
     def lost(self, kept: Mask, block: int) -> Mask:
         """Blocks of rows to add, so that every lasting condition has a like among the kept rows."""
         held = np.bincount(self.piece, kept) > np.bincount(self.piece) / 2
-        orphans = _lasting(~self.alike[held].any(axis=0))
+        orphans = _lasting(self.alike[held].sum(axis=0) == 0)
         added = np.zeros_like(kept)
         while orphans.any():
             waiting = np.flatnonzero(orphans)

@@ -138,5 +138,5 @@ def _inherit(
 def _called(choice: RegionChoice) -> str:
     if choice.name:
         return f"the earlier region '{choice.name}'"
-    looks = choice.profile.description.removeprefix("Looks like normal running: ").rstrip(".")
+    looks = choice.profile.description.removeprefix("Running normally: ").rstrip(".")
     return f"the earlier region {choice.region} ({looks})"

@@ -43,8 +43,8 @@ def find_drops(curve: pd.Series, table: TagTable, regions: Ints | None) -> tuple
     errors, sizes = curve.to_numpy(), curve.index
     falls = {}
     for first, last in zip(*runs(errors[1:] < (1 - _STEEP) * errors[:-1]), strict=True):
-        before = min(errors[first], np.median(errors[max(first + 1 - _LASTING, 0) : first + 1]))
-        if np.median(errors[last : last + _LASTING]) < (1 - _STEEP) * before:
+        before, after = errors[: first + 1][-_LASTING:], errors[last:][:_LASTING]
+        if len(before) > 2 and len(after) > 2 and after.max() < (1 - _STEEP) * before.min():
             falls[first, last] = 1 - errors[last] / errors[first]
     largest = sorted(sorted(falls, key=falls.__getitem__)[-_MOST:])
     return tuple(

@@ -149,10 +149,9 @@ def _neighbours(table: TagTable, scores: Floats, weights: Floats, rows: Ints) ->
         for row, probe in zip(distances, probes[part], strict=True):
             own = folds[fold[probe]]
             row[max(min(own.start, probe - gap), 0) : max(own.stop, probe + gap)] = np.inf
-        near = np.argpartition(distances, count, axis=1)[:, :count]
-        return np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
+        return _smallest(distances, count)
 
-    near = np.vstack(list(thread_map(nearest, blocks(len(probes), 24))))
+    near = np.vstack(list(thread_map(nearest, blocks(len(probes), 100))))
     near_rows, misses = rows[near], target[near] - target[probes, None]
 
     def errors(kept: Mask) -> Floats:
@@ -164,3 +163,17 @@ def _neighbours(table: TagTable, scores: Floats, weights: Floats, rows: Ints) ->
         return np.bincount(fold[probes], squares) / np.bincount(fold[probes]).clip(min=1)
 
     return errors
+
+
+def _smallest(distances: Floats, count: int) -> Ints:
+    """The places of each row's smallest distances, in order, to within 1%.
+
+    A place is written into the low bits of its distance, since selecting values is many times
+    faster than `argpartition`.
+    """
+    low_bits = np.uint32(2 ** distances.shape[1].bit_length() - 1)
+    keys = distances.astype(np.float32, copy=False).view(np.uint32)
+    keys &= ~low_bits
+    keys |= np.arange(keys.shape[1], dtype=np.uint32)
+    keys.partition(count, axis=1)
+    return (np.sort(keys[:, :count], axis=1) & low_bits).astype(np.intp)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.table import TagTable
-from islib_core.instances.clustering import Points, sweep
+from islib_core.instances.clustering import Clustering, Points, sweep
 from islib_core.instances.readings import Scaling, thin
 from islib_core.instances.settings import RegionSettings
-from islib_core.numerics.arrays import Ints, Mask, chunks
+from islib_core.numerics.arrays import Floats, Ints, Mask, chunks
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import Progress
 
@@ -21,7 +21,7 @@ class Partition:
     """Each row's region, numbered from 1 by falling size.
 
     `elbow` has, by number of regions, the share of the clustered rows' variation that is left
-    `unexplained`, and that plus the cost of the regions: the `objective`.
+    `unexplained`, and that plus the cost of the regions and of their flicker: the `objective`.
     """
 
     labels: Ints
@@ -43,13 +43,16 @@ def partition(
     scaling = Scaling.of(table, tags, sample)
 
     most = max(settings.most_regions, settings.count or 0) - len(apart)
-    found = []
-    for clustering in sweep(Points(scaling.scores(table, sample)), most):
+    points = Points(scaling.scores(table, sample))
+    found: list[Clustering] = []
+    for clustering in sweep(points, most):
         progress.update(0.6 * len(found) / max(most, 1), "Looking for operating regions")
         found.append(clustering)
     counts = np.arange(1, len(found) + 1) + len(apart)
     unexplained = np.array([each.loss for each in found]) / (found[0].loss or 1)
-    objective = unexplained + settings.penalty * counts
+    before = clustered[np.maximum(np.searchsorted(clustered, sample) - 1, 0)]
+    flicker = _flicker(points, Points(scaling.scores(table, before)), found)
+    objective = unexplained + settings.penalty * counts + settings.flicker_cost * flicker
     chosen = np.abs(counts - settings.count).argmin() if settings.count else objective.argmin()
     centres = found[chosen].centres
 
@@ -65,6 +68,13 @@ def partition(
     )
     explained = float(unexplained[0] - unexplained[chosen])
     return Partition(_by_size(labels), elbow, explained, scaling)
+
+
+def _flicker(now: Points, before: Points, found: list[Clustering]) -> Floats:
+    """The share of rows in another cluster than the row before, as far as rows follow on at all."""
+    persistence = np.vdot(now.values, before.values) / max(now.norms.sum(), 1e-12)
+    hops = [np.mean(now.nearest(each.centres) != before.nearest(each.centres)) for each in found]
+    return np.clip(persistence, 0, 1) * np.array(hops)
 
 
 def _blank(table: TagTable, tags: list[str]) -> Mask:

@@ -1,7 +1,7 @@
 """The smallest selection of rows that holds on held-out blocks and loses no condition."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
 
@@ -24,6 +24,7 @@ from islib_core.instances.spreading import Spreader
 from islib_core.instances.trees import TREE_TAGS, telling_tags
 from islib_core.instances.validation import Trials, smallest_share
 from islib_core.numerics.arrays import Ints, Mask
+from islib_core.numerics.parallel import thread_map
 from islib_core.progress import Progress
 
 Layout = Literal["first", "spread", "all"]
@@ -85,23 +86,25 @@ def recommend(
     progress.update(0, "Validating on held-out blocks")
     block = _BLOCK << max(total // (_BLOCK * _MOST_BLOCKS), 0).bit_length()
     settled = table.take(slice(0, _settled_rows(table, readable)))
-    curves = _trials(settled, tags, target, block, settings)[0].curves(progress.part(0.2, 0.7))
-    progress.update(0.7)
-    trials, conditions, used = _trials(table, tags, target, block, settings)
+    aim = settings.allowed_loss * _MARGIN
+    both = thread_map(lambda rows: _trials(rows, tags, target, block, settings), (settled, table))
+    (sizing, _, _), (trials, conditions, used) = both
+    curves = sizing.curves(aim, progress.part(0.4, 0.85))
     spreader = Spreader.of(table, pca_tags(used, TREE_TAGS), target, thin(readable, _BALANCED_ROWS))
     planner = _Planner(trials.forced, conditions, spreader, regions, block)
 
-    found = (everything, nothing, "all", trials.losses(everything))
-    for layout, share, attempt in _plans(curves, settings.allowed_loss, least / len(readable)):
+    note = screening_note("the validation", used, tags, target)
+    cut = trials.losses(np.arange(total) < published)
+    keep_all = Recommendation(
+        everything, nothing, "all", trials.losses(everything), cut, curves, (note,) if note else ()
+    )
+    for layout, share, attempt in _plans(curves, aim, least / len(readable)):
         progress.update(0.9)
         kept, rescued = planner.rows(layout, share, attempt)
         losses = trials.losses(kept)
         if max(losses.values()) <= settings.allowed_loss and not kept.all():
-            found = (kept, rescued, layout, losses)
-            break
-    note = screening_note("the validation", used, tags, target)
-    cut = trials.losses(np.arange(total) < published)
-    return Recommendation(*found, cut, curves, (note,) if note else ())
+            return replace(keep_all, kept=kept, rescued=rescued, layout=layout, losses=losses)
+    return keep_all
 
 
 def _settled_rows(table: TagTable, readable: Ints) -> int:
@@ -136,8 +139,8 @@ def _plans(
     curves: pd.DataFrame, allowed: float, least: float
 ) -> Iterator[tuple[Layout, float, int]]:
     """Layouts and shares to try, from the fewest rows."""
-    first = max(smallest_share(curves["first"], allowed * _MARGIN), least)
-    share = max(smallest_share(curves["spread"], allowed * _MARGIN), least)
+    first = max(smallest_share(curves["first"], allowed), least)
+    share = max(smallest_share(curves["spread"], allowed), least)
     if first < share:
         yield "first", first, 0
     for attempt in count():
@@ -167,7 +170,7 @@ class _Planner:
         size = round(share * np.count_nonzero(~rescued))
         # Rescued blocks take the place of others, so that luck in the pick does not move the size.
         for _ in range(4):
-            left = max(size - np.count_nonzero(rescued & ~self.seen_once), size // 2)
+            left = max(size - int((rescued & ~self.seen_once).sum()), size // 2)
             kept = self.spreader.pick(left, self.block, rescued, attempt)
             missing = self._missing(kept)
             rescued = rescued | missing

@@ -32,7 +32,7 @@ from islib_core.instances.readings import (
 from islib_core.instances.recognition import profile_of
 from islib_core.instances.settings import RegionProfile, RegionSettings
 from islib_core.instances.trees import TREE_TAGS, telling_tags
-from islib_core.numerics.arrays import Mask
+from islib_core.numerics.arrays import Floats, Mask
 from islib_core.numerics.components import principal_axes
 from islib_core.numerics.moments import Moments
 from islib_core.progress import SILENT, Progress
@@ -55,7 +55,8 @@ class Regions:
         elbow: By number of regions, the `unexplained` share of variation and the `objective`.
         shifts: By region and tag, its median's distance from the usual one, in spreads.
         sample: Some rows of each region in plant units, indexed by region.
-        map: Where those rows lie on the first two principal components, `x` and `y`.
+        map: Where those rows lie on the first two principal components, `x` and `y`. Rows far
+            outside the running regions are drawn in.
         clear: Whether the running plant has distinct modes at all.
     """
 
@@ -163,7 +164,7 @@ def _describe(
         shifts[region] = portrait.shifts(usual)
         apart = what_sets_apart(table, tags, shifts[region], portrait.levels.median)
         found = _diagnose(table, portrait, portraits, running)
-        reason = found.reason or f"Looks like normal running: {apart or 'all tags near usual'}."
+        reason = found.reason or f"Running normally: {apart or 'all tags near usual'}."
         lines[region] = {
             "rows": len(portrait.rows),
             "suggestion": "accept" if found.kind == "running" else "reject",
@@ -213,7 +214,8 @@ def _sketch(
     best = np.argsort(-telling * np.isfinite(scaling.std), kind="stable")[:_PROFILE_TAGS]
     scores = filled(scaling.scores(table, rows)[:, best])
     axes = principal_axes(Moments.of(scores[running[owners - 1]]).covariance)[1][:, :2]
-    places = pd.DataFrame(scores @ axes, owners).reindex(columns=[0, 1], fill_value=0.0)
+    places = pd.DataFrame(_drawn_in(scores @ axes, running[owners - 1]), owners)
+    places = places.reindex(columns=[0, 1], fill_value=0.0)
 
     scale = pd.Series(scaling.std, scaling.tags).iloc[best]
     profiles = {
@@ -223,6 +225,14 @@ def _sketch(
         for line in ranking.itertuples()
     }
     return sample, places.set_axis(["x", "y"], axis=1), profiles
+
+
+def _drawn_in(places: Floats, running: Mask) -> Floats:
+    """Far points, brought near enough that the running regions still fill the map."""
+    radius = np.linalg.norm(places, axis=1)
+    reach = np.quantile(radius[running], 0.98) + 1e-9 if running.any() else 1.0
+    beyond = np.maximum(radius / reach, 1)
+    return places * ((2 - 1 / beyond) / beyond)[:, None]
 
 
 def _why_unclear(split: Partition, ranking: pd.DataFrame) -> str:

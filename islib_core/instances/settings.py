@@ -59,6 +59,14 @@ class RegionSettings(ModelledSettings):
         title="Cost of one more region",
         description="The share of the variation that a region must explain to be worth having.",
     )
+    flicker_cost: float = Field(
+        0.5,
+        ge=0,
+        le=5,
+        title="Cost of flicker",
+        description="How much it counts against a split that the plant keeps hopping across it, as "
+        "it does when one mode is cut in two. At 0, the order of the rows plays no part.",
+    )
     separate_stops: bool = Field(
         True,
         title="Give shutdowns their own region",

@@ -72,7 +72,7 @@ def _balanced(sums: Floats, count: int, given: Floats, seed: int) -> Ints:
     """One line of `sums` from each of `count` stretches, adding up with `given` to nearly zero."""
     stretches = blocks(len(sums), count)
     starts, stops = np.array([(each.start, each.stop) for each in stretches]).T
-    chosen = np.random.default_rng(seed).integers(starts, stops)
+    chosen = np.asarray(np.random.default_rng(seed).integers(starts, stops))
     total = given + sums[chosen].sum(axis=0)
     for _ in range(_SWEEPS):
         for place, stretch in enumerate(stretches):

@@ -4,7 +4,7 @@ The share is read off smooth curves, between the shares tried and averaged over 
 the blocks. A search that stopped at the first selection to pass would jump with a few rows more.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,15 +59,16 @@ class Trials:
             for judge in self.judges
         )
 
-    def curves(self, progress: Progress) -> pd.DataFrame:
-        """The loss by share, for the `first` rows and for `spread` ones."""
-        layouts: dict[str, Callable[[float], float]] = {"first": self.first, "spread": self.spread}
-        lines = [
-            {name: loss(share) for name, loss in layouts.items()}
-            for share in progress.track(SHARES, "Validating on held-out blocks")
-        ]
-        lines.append(dict.fromkeys(layouts, 0.0))
-        return pd.DataFrame(lines, pd.Index([*SHARES, 1.0], name="share"))
+    def curves(self, allowed: float, progress: Progress) -> pd.DataFrame:
+        """The loss by share, for `first` rows and `spread` ones, until these have held twice."""
+        lines, held = {}, 0
+        for share in progress.track(SHARES, "Validating on held-out blocks"):
+            lines[share] = {"first": self.first(share), "spread": self.spread(share)}
+            held = held + 1 if lines[share]["spread"] <= allowed else 0
+            if held == 2:
+                break
+        lines[1.0] = {"first": 0.0, "spread": 0.0}
+        return pd.DataFrame(lines).T.rename_axis("share")
 
 
 def smallest_share(losses: pd.Series, allowed: float) -> float:

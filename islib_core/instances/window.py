@@ -107,7 +107,7 @@ def _pca_errors(
         first, rest = pair
         return Pca.fit(first, variance, first.scale).error(rest)
 
-    steps = []
+    steps: list[Moments] = []
     for step in thread_map(moments, pairwise([0, *sizes, len(table)])):
         progress.update(0.8 * len(steps) / len(sizes), _MESSAGE)
         steps.append(step)

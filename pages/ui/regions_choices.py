@@ -48,22 +48,22 @@ def region_table(work: Workspace, regions: Regions, decisions: RegionDecisions) 
         decide("; ".join(said), region_choices=choices)
 
     columns = {
-        "accepted": _column.CheckboxColumn("Keep", width=55),
+        "accepted": _column.CheckboxColumn("Keep", width=70),
         "region": _column.NumberColumn("Region", width=60),
         "name": _column.TextColumn("Name", width=110, help="Double-click to name the region."),
-        "share": _column.NumberColumn("Rows", format="percent", step=0.001, width=65),
+        "share": _column.NumberColumn("Rows", format="%.1f%%", width=65),
         "visits": _column.NumberColumn("Visits", format="localized", width=55),
         "stay": _column.TextColumn("Stay", width=70, help="How long a typical visit lasts."),
-        "reason": _column.TextColumn("What it looks like", width=460),
+        "reason": _column.TextColumn("What it looks like", width=430),
         "note": _column.TextColumn("Your note", width=110),
     }
     st.data_editor(
-        rows[list(columns)],
+        rows[list(columns)].assign(share=100 * rows["share"]),
         column_config=columns,
         disabled=[name for name in columns if name not in _EDITABLE],
         hide_index=True,
         height="content",
-        row_height=52,
+        row_height=62,
         key=key,
         on_change=edited,
     )

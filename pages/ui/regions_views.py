@@ -30,7 +30,7 @@ def trends_and_bars(table: TagTable, regions: Regions, decisions: RegionDecision
         )
     with right:
         bars = figures.ranking_bars(regions, decisions, highlight, height=390)
-        bars.update_layout(dragmode=False)
+        bars.update_layout(dragmode=False, margin_t=24)
         chart(bars, bars_key, on_select=clicked, selection_mode="points")
         if highlight is None:
             st.caption("A long bar means different, not bad. Click one to see its periods.")
@@ -46,7 +46,7 @@ def evidence(regions: Regions, decisions: RegionDecisions) -> None:
         ),
         "Map": (
             lambda: figures.region_map(regions, decisions),
-            "Rows that are close together are alike. Regions that overlap here may be one mode.",
+            "Rows that are close together are alike. Rows far outside are drawn in to the edge.",
         ),
         "Region against region": (
             lambda: figures.error_matrix(regions),

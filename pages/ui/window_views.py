@@ -62,7 +62,7 @@ def _validation(selection: RowSelection) -> None:
         "in turn. This is how much larger their error is than with all rows."
     )
     losses = {"Recommended": advice.losses, "Published cut": advice.published_losses}
-    formats = {name: "{:+.1%}" for name in losses}
+    formats = "{:+z.1%}"
     right.dataframe(pd.DataFrame(losses).rename_axis("Quick model").style.format(formats))
 
 
@@ -97,8 +97,8 @@ def _account(work: Workspace, selection: RowSelection) -> None:
         return
     st.markdown(plain(f"{reduction.summary} {selection.rescue(work.recipe.window_choice)}"))
     account = reduction.account.rename_axis("Where they went").to_frame("Rows")
-    share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    share = st.column_config.ProgressColumn(format="%.1f%%", min_value=0, max_value=100)
     st.dataframe(
-        account.assign(Share=account["Rows"] / len(reduction.fate)),
+        account.assign(Share=100 * account["Rows"] / len(reduction.fate)),
         column_config={"Share": share, "Rows": st.column_config.NumberColumn(format="localized")},
     )

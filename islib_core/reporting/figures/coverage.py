@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import ceil
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -19,7 +20,8 @@ def distributions(
     table: TagTable, found: Coverage, histograms: Mapping[str, pd.DataFrame]
 ) -> go.Figure:
     """All rows against the kept rows, for each tag in `histograms`, in their order."""
-    traces, axes = [], {}
+    traces = []
+    axes: dict[str, Any] = {}
     for number, (tag, shares) in enumerate(histograms.items(), 1):
         suffix = str(number) if number > 1 else ""
         place = {"x": shares.index, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "mode": "lines"}

@@ -39,7 +39,7 @@ def region_trends(
     if highlight is not None:
         labels = np.where(labels == highlight, highlight, 0)
         styles = {0: ("Other regions", MUTED), highlight: styles[highlight]}
-        shades = [Shade(labels == highlight, "Its periods", region_colour(highlight))]
+        shades = [Shade(labels == highlight, "Highlighted", region_colour(highlight))]
     groups = Groups(labels, styles)
     return tag_trends(table, tags, groups=groups, shades=shades, zoom=zoom, height=height)
 
@@ -47,13 +47,12 @@ def region_trends(
 def ranking_bars(
     regions: Regions, decisions: RegionDecisions, highlight: int | None = None, height: int = 350
 ) -> go.Figure:
-    """Each region's cross-MSE, lowest on top. A bar's `customdata` is its region."""
+    """Each region's cross-MSE, lowest on top. Rejected ones are hatched."""
     ranking = regions.ranking
     bars = go.Bar(
         x=ranking["mse"].to_numpy(),
         y=[str(region) for region in ranking.index],
         orientation="h",
-        customdata=ranking.index.tolist(),
         hovertext=[
             f"{text(decisions.title(n))}: {ranking.at[n, 'share']:.1%} of rows"
             for n in ranking.index
@@ -82,7 +81,7 @@ def elbow_curve(regions: Regions) -> go.Figure:
         go.Scatter(x=elbow.index, y=elbow[column], name=name, mode="lines+markers", line=line)
         for column, name, line in (
             ("unexplained", "Variation left", {"color": MAIN}),
-            ("objective", "With the cost of the regions", {"color": MUTED, "dash": "dash"}),
+            ("objective", "Plus the cost of regions and flicker", {"color": MUTED, "dash": "dash"}),
         )
     ]
     taken = elbow[elbow.index == len(regions.ranking)]
@@ -107,9 +106,11 @@ def error_matrix(regions: Regions) -> go.Figure:
         z=errors.ravel().argsort().argsort().reshape(errors.shape),
         x=regions.matrix.columns.astype(str),
         y=regions.matrix.index.astype(str),
-        customdata=errors,
-        texttemplate="%{customdata:.3~r}" if errors.max() < 1_000 else "%{customdata:.3~s}",
-        hovertemplate="Trained on %{y}, tested on %{x}: %{customdata:.3g}<extra></extra>",
+        text=[
+            [f"{error:,.0f}" if error >= 100 else f"{error:.2g}" for error in row] for row in errors
+        ],
+        texttemplate="%{text}",
+        hovertemplate="Trained on %{y}, tested on %{x}: %{text}<extra></extra>",
         colorscale=[faded(ALARM, 0.03), faded(ALARM, 0.8)],
         showscale=False,
         xgap=1,

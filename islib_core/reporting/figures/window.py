@@ -96,11 +96,12 @@ def _drops(selection: RowSelection) -> go.Scatter:
 def validation_curves(selection: RowSelection) -> go.Figure:
     """The error on held-out blocks by share of rows kept, for first rows and for spread ones."""
     advice, allowed = selection.recommended, selection.allowed_loss
+    tried = advice.curves.iloc[:-1]
     layouts = (("first", "First rows", SECOND), ("spread", "Spread over the period", MAIN))
     traces = [
         go.Scatter(
-            x=advice.curves.index,
-            y=advice.curves[layout],
+            x=tried.index,
+            y=tried[layout],
             name=name,
             mode="lines+markers",
             line={"color": shade},
