@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from pages.ui import session
+from pages.ui import session, visitor
 from pages.ui.data_opening import open_data
+from pages.ui.frame import next_page
 
 st.title("Data", anchor=False)
 if session.current() is None:
@@ -12,6 +13,8 @@ if session.current() is None:
         "tags to keep and says why; you decide. Nothing leaves this machine."
     )
     open_data()
+    if visitor.project_ids():
+        next_page("projects", "Or go back to a saved project")
 else:
     # Imported here so that the first page a new user sees need not wait for pandas and Plotly.
     from pages.ui.data_overview import overview

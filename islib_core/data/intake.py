@@ -30,8 +30,9 @@ def as_table(data: Data) -> TagTable:
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise DataError(f"Several columns are named {listed(repeated)}. Give each its own name.")
-    columns = {name: _typed(column) for name, column in frame.items()}
-    frame = pd.DataFrame(columns, index=frame.index, copy=False)
+    if untyped := _untyped(frame):
+        typed = {name: _typed(frame[name]) for name in untyped}
+        frame = pd.DataFrame({**dict(frame.items()), **typed}, index=frame.index, copy=False)
     order = _time_order(frame.index)
     return TagTable(frame) if order is None else TagTable(frame.iloc[order], source_rows=order + 1)
 
@@ -79,6 +80,14 @@ def _time_order(index: pd.Index) -> Ints | None:
     if index.hasnans:
         raise DataError(f"{index.isna().sum():,} rows have no time. Drop them or give them one.")
     return np.argsort(index.asi8, kind="stable")
+
+
+def _untyped(frame: pd.DataFrame) -> list[str]:
+    """The columns that are not yet finite floats. Looking by block is quicker than by column."""
+    floats = frame.select_dtypes(np.float64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        finite = floats.columns[np.isfinite(floats.sum(skipna=False).to_numpy())]
+    return frame.columns.difference(finite, sort=False).tolist()
 
 
 def _typed(column: pd.Series) -> pd.Series:

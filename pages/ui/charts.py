@@ -30,8 +30,9 @@ def trend(
             st.session_state[_slot(key)] = Period.between(*boxes[-1]["x"])
 
     figure = draw(zoom).update_layout(dragmode="select", selectdirection="h")
-    chart(figure, chart_key, on_select=zoom_in, selection_mode="box")
-    row = st.container(horizontal=True, vertical_alignment="center")
+    with st.container(gap=None):
+        chart(figure, chart_key, on_select=zoom_in, selection_mode="box")
+        row = st.container(horizontal=True, vertical_alignment="center")
     row.caption(f"Showing {zoom}." if zoom else hint)
     if zoom:
         row.button("Zoom out", f"out:{key}", on_click=zoom_out, args=(key,), type="tertiary")

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from islib_core.data.table import TagTable
-from islib_core.errors import AmbiguousInput, IslibError
+from islib_core.errors import AmbiguousInput
 from islib_core.reporting.figures.data import split_trends
 from islib_core.workflow import steps
 from islib_core.workflow.goal import Goal
@@ -16,7 +16,7 @@ from pages.ui.charts import pick_tags, trend, zoom_out
 from pages.ui.forms import bound, differences
 from pages.ui.frame import next_page, run_everything_button
 from pages.ui.reading import reading_preview, reading_question
-from pages.ui.text import finding, plain, problem
+from pages.ui.text import finding, plain
 from pages.ui.uploads import pick_files
 from pages.ui.workspace import Workspace, decide, workspace
 
@@ -81,11 +81,7 @@ def _goal(work: Workspace, table: TagTable) -> None:
 
 def _trend(work: Workspace, table: TagTable) -> None:
     goal = work.recipe.goal
-    try:
-        parts = work.result(steps.SPLIT)
-    except IslibError as error:
-        problem(error)
-        return
+    parts = work.result(steps.SPLIT)
     if parts is None:
         return
     st.caption(plain(parts.summary))

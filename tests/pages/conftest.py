@@ -64,7 +64,7 @@ def visit(settle):
 
 
 def _jobs(page):
-    state = page.session_state.filtered_state
+    state = page.session_state.to_dict()
     jobs = [job for key, job in state.items() if key.startswith("job:")]
     if state.get("project"):
         folder = session.visitor.store().folder(state["project"])

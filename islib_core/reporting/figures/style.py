@@ -33,7 +33,6 @@ def text(value: object) -> str:
 
 def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: Any) -> go.Figure:
     """A figure with the shared layout. `x` and `y` are axis titles, and are escaped here."""
-    axis = {"automargin": True, "zeroline": False}
     shared = {
         # The page or report supplies the theme; copying Plotly's own into each figure is slow.
         "template": {},
@@ -41,10 +40,15 @@ def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: 
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "colorway": PALETTE,
-        "xaxis": {**axis, "title": {"text": text(x)}},
-        "yaxis": {**axis, "title": {"text": text(y)}},
+        "xaxis": _axis(x),
+        "yaxis": _axis(y),
     }
     return go.Figure(traces, _merged(shared, layout))
+
+
+def _axis(title: str) -> dict[str, Any]:
+    heading = {"text": text(title), "standoff": 8 if title else 0}
+    return {"automargin": True, "zeroline": False, "title": heading}
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
