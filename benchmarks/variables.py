@@ -79,13 +79,13 @@ def pcmci() -> Iterator[Figure]:
 
 
 def wrappers() -> Iterator[Figure]:
-    """The peer gets the same rows, folds and estimator, and both cores."""
+    """The peer gets the same rows, folds and estimator, and both cores where that is faster."""
     forest = RandomForestRegressor(
         forests.TREES, min_samples_leaf=forests.LEAF_ROWS, random_state=0
     )
-    for estimator, model, folds, rows, tags, goal in (
-        ("lasso", Lasso(LASSO_PENALTY), 5, 5_000, 30, 20),
-        ("forest", forest, forests.FOLDS, 1_500, 16, 3),
+    for estimator, model, folds, rows, tags, jobs, goal in (
+        ("lasso", Lasso(LASSO_PENALTY), 5, 5_000, 30, 1, 20),
+        ("forest", forest, forests.FOLDS, 1_500, 16, -1, 3),
     ):
         frame = planted(rows + 2_000, tags, lags=(0, 0, 0), memory=0)
         train = frame[:rows]
@@ -93,7 +93,7 @@ def wrappers() -> Iterator[Figure]:
             method = f"{direction}-{estimator}"
             ours, selection = timed(partial(il.select_variables, train, "y", method, 0, 5))
             peer = SequentialFeatureSelector(
-                model, n_features_to_select=5, direction=direction, cv=folds, n_jobs=-1
+                model, n_features_to_select=5, direction=direction, cv=folds, n_jobs=jobs
             )
             theirs, _ = timed(partial(peer.fit, train.drop(columns="y"), train["y"]))
             name = f"{method}, 5 of {tags} tags, {rows:,} rows"

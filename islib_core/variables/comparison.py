@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from islib_core.data.cleaning.preparation import Preparation, learn_preparation
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import MIN_ROWS, Data, as_table, usable_tags
 from islib_core.data.table import Input, TagTable
 from islib_core.errors import IslibError
@@ -17,10 +17,9 @@ from islib_core.numerics.folds import blocks
 from islib_core.numerics.moments import Moments
 from islib_core.numerics.ridge import validate_ridge
 from islib_core.progress import SILENT, Progress
-from islib_core.variables.knowledge import allowed_tags
 from islib_core.variables.methods import METHODS
 from islib_core.variables.problem import BLOCKS
-from islib_core.variables.selection import Selection, select_variables
+from islib_core.variables.selection import Selection, prepared, select_variables
 from islib_core.variables.settings import MethodComparisonSettings, VariableSettings
 
 _SAMPLE_ROWS = 20_000
@@ -71,17 +70,14 @@ def compare_methods(
     }
     comparing, settings = MethodComparisonSettings.of(**own), VariableSettings.of(**options)
     table, target = as_table(data), str(target)
+    table = prepared(table, target, settings, preparation)
     usable_tags(table, target, MIN_ROWS * comparing.periods)
-    # Names are checked before the rows are cleaned, after which a missing tag is no mistake.
-    allowed_tags(table, target, table.tags, settings, cleaned=preparation is not None)
-    if preparation is None:
-        table = (preparation := learn_preparation(table)).apply(table)
     periods = _periods(table, target, comparing.periods)
 
     trials: dict[str, _Trial] = {}
     methods = list(dict.fromkeys(comparing.methods))
     for done, method in enumerate(methods):
-        chosen = dict(settings) | {"method": method, "preparation": preparation}
+        chosen = dict(settings) | {"method": method, "preparation": Preparation()}
         part = progress.part(done / len(methods), (done + 1) / len(methods))
         trials[method] = _try(table, target, periods, chosen, part)
 

@@ -40,5 +40,8 @@ def score_each(
     """Every input's score over `rows`, a few inputs at a time."""
     count = len(problem.inputs)
     tasks = np.array_split(np.arange(count), -(-count // _INPUTS_PER_TASK))
-    done = thread_map(lambda task: [score(each) for each in problem.values(task, rows).T], tasks)
-    return np.concatenate([scores for _, scores in zip(progress.track(tasks), done, strict=True)])
+
+    def scores(task: Ints) -> list[float]:
+        return [score(values) for values in problem.values(task, rows).T]
+
+    return np.concatenate(list(thread_map(scores, tasks, progress)))

@@ -31,9 +31,8 @@ class Forests:
     def importances(self, progress: Progress) -> Floats:
         """Each column's share of the reduction in error, in one forest on all of them."""
         rows, seeds = np.arange(len(self.target)), range(_TREES_FOR_IMPORTANCE)
-        trees = thread_map(lambda seed: self._tree(self.values, rows, seed), seeds)
-        grown = zip(progress.track(seeds), trees, strict=True)
-        return np.mean([tree.feature_importances_ for _, tree in grown], axis=0)
+        trees = thread_map(lambda seed: self._tree(self.values, rows, seed), seeds, progress)
+        return np.mean([tree.feature_importances_ for tree in trees], axis=0)
 
     def held_out(self, columns: Sequence[int] | Ints, progress: Progress) -> Floats:
         """Each row's residual from a forest that did not see its block."""
@@ -56,9 +55,9 @@ class Forests:
         rows = np.arange(len(values))
         tasks = list(product(self._blocks, range(TREES)))
         trees = thread_map(
-            lambda task: self._tree(values, np.delete(rows, task[0]), task[1]), tasks
+            lambda task: self._tree(values, np.delete(rows, task[0]), task[1]), tasks, progress
         )
-        return [(task[0], tree) for task, tree in zip(progress.track(tasks), trees, strict=True)]
+        return [(task[0], tree) for task, tree in zip(tasks, trees, strict=True)]
 
     def _residuals(self, trees: list[tuple[slice, Any]], values: np.ndarray) -> Floats:
         residuals = self.target.copy()

@@ -2,25 +2,16 @@
 
 from fnmatch import fnmatchcase
 
-from islib_core.data.table import TagTable
-from islib_core.errors import SettingsError, did_you_mean, listed
+from islib_core.errors import SettingsError, listed
 from islib_core.variables.settings import VariableSettings
 
 
 def allowed_tags(
-    table: TagTable, target: str, usable: list[str], settings: VariableSettings, cleaned: bool
+    target: str, usable: list[str], settings: VariableSettings
 ) -> tuple[list[str], list[str]]:
-    """The `usable` tags that the settings allow as candidates, and notes.
-
-    A name that is not in the table is a mistake, unless cleaning may have removed it.
-    """
+    """The `usable` tags that the settings allow as candidates, and notes."""
     if target in settings.forced_tags:
         raise SettingsError(f"The target '{target}' cannot be its own input. Do not force it.")
-    named = (*settings.forced_tags, *settings.forbidden_tags, *settings.candidate_tags)
-    if not cleaned and (unknown := [tag for tag in named if tag not in table.frame.columns]):
-        hint = did_you_mean(unknown[0], table.tags)
-        raise SettingsError(f"The settings name '{unknown[0]}', but there is no such tag. {hint}")
-
     tags = [tag for tag in usable if tag in settings.forced_tags or _allowed(tag, settings)]
     if not tags:
         raise SettingsError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import Data, as_table
 from islib_core.data.table import Input, TagTable
 from islib_core.numerics.arrays import spread
@@ -12,7 +13,7 @@ from islib_core.numerics.dependence import pairwise_correlation
 from islib_core.numerics.ridge import validate_ridge
 from islib_core.progress import SILENT, Progress
 from islib_core.variables.problem import Problem
-from islib_core.variables.selection import Selection
+from islib_core.variables.selection import Selection, prepared
 from islib_core.variables.settings import LONGEST_LAG
 from islib_core.variables.usable_rows import affordable_lag, usable_rows
 
@@ -32,13 +33,20 @@ class LagAdvice:
     summary: str
 
 
-def suggest_max_lag(data: Data, selection: Selection, *, progress: Progress = SILENT) -> LagAdvice:
+def suggest_max_lag(
+    data: Data,
+    selection: Selection,
+    *,
+    preparation: Preparation | None = None,
+    progress: Progress = SILENT,
+) -> LagAdvice:
     """The shortest maximum lag whose held-out error is within 5% of the lowest.
 
     The tags tried are the selection's leading ones, and those whose changes best foretell the
     target's at any lag, which a search with too short a lag would have missed.
     """
-    table, target, settings = as_table(data), selection.target, selection.settings
+    target, settings = selection.target, selection.settings
+    table = prepared(as_table(data), target, settings, preparation)
     furthest = min(max(_FURTHEST, 2 * settings.max_lag), LONGEST_LAG, len(table) // 10)
     furthest = affordable_lag(table, target, furthest, reach=1)
     each = int(np.clip(_COLUMNS // (furthest + 1) // 2, 2, 4))

@@ -1,6 +1,6 @@
 """What every method is given, and what it returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from islib_core.numerics.arrays import Floats, Ints, spread
 from islib_core.numerics.folds import blocks
 from islib_core.numerics.lagged import lagged_moments
 from islib_core.numerics.moments import Moments
+from islib_core.numerics.parallel import thread_map
 from islib_core.numerics.subsets import Fold, held_out_folds
 from islib_core.progress import Progress
 from islib_core.variables.settings import VariableSettings
@@ -53,10 +54,13 @@ class Problem:
         read = partial(usable.table.values, [*tags, target])
         places = np.arange((settings.max_lag + 1) * (len(tags) + 1)).reshape(-1, len(tags) + 1)
         columns = np.r_[places[:, :-1].ravel(), len(tags)]
+        # The blocks run side by side, so each only listens for a cancel and does not report.
+        measure = partial(
+            lagged_moments, read, depth=depth, progress=replace(progress, listener=None)
+        )
+        periods = [usable.rows[block] for block in blocks(len(usable.rows), BLOCKS)]
         total, parts = None, []
-        for number, block in enumerate(blocks(len(usable.rows), BLOCKS)):
-            part = progress.part(number / BLOCKS, (number + 1) / BLOCKS)
-            moments = lagged_moments(read, usable.rows[block], depth, part)
+        for moments in thread_map(measure, periods, progress):
             parts.append(moments.select(columns))
             total = total + moments if total else moments
         assert total is not None

@@ -25,11 +25,11 @@ def screen(
     lags = spread(max_lag + 1, _MOST_LAGS).tolist()
     rows = rows[spread(len(rows), int(np.clip(_MOST_CELLS / len(tags) / len(lags), 500, 5_000)))]
     sample = np.empty((len(tags), len(lags), len(rows)), dtype=np.float32)
-    columns = thread_map(
-        lambda tag: z_scores(table.lagged([Input(tag, lag) for lag in lags], rows)).T, tags
-    )
-    for place, column in zip(progress.part(0, 0.7).track(sample), columns, strict=True):
-        place[:] = column
+
+    def fill(number: int) -> None:
+        sample[number] = z_scores(table.lagged([Input(tags[number], lag) for lag in lags], rows)).T
+
+    list(thread_map(fill, range(len(tags)), progress.part(0, 0.7)))
     wanted = z_scores(table.column(target)[rows]).astype(np.float32)
 
     picks, remainder = _greedy(sample.reshape(-1, len(rows)), wanted, progress.part(0.7, 1))

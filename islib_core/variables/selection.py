@@ -118,11 +118,8 @@ def select_variables(
         raise DataError("Selecting inputs needs a target. Name the tag that is to be predicted.")
     table, target = as_table(data), str(target)
     progress.update(0, "Checking the tags")
-    usable = usable_tags(table, target)
-    if preparation is None:
-        table = learn_preparation(table).apply(table)
-        usable = usable_tags(table, target)
-    tags, notes = allowed_tags(table, target, usable, settings, cleaned=preparation is not None)
+    table = prepared(table, target, settings, preparation)
+    tags, notes = allowed_tags(target, usable_tags(table, target), settings)
     problem, candidates = _pose(table, target, tags, settings, notes, progress.part(0.05, 0.4))
 
     chosen = METHODS[settings.method]
@@ -130,6 +127,17 @@ def select_variables(
     ranked = chosen.rank(problem, progress.part(0.4, 0.9))
     progress.update(0.9, "Choosing the number of inputs")
     return _select(problem, ranked, candidates, notes, progress.part(0.9, 1))
+
+
+def prepared(
+    table: TagTable, target: str, settings: VariableSettings, preparation: Preparation | None
+) -> TagTable:
+    """The table to search. An unknown tag is a mistake, unless cleaning may have removed it."""
+    if preparation is not None:
+        return table
+    usable_tags(table, target)
+    table.require([*settings.forced_tags, *settings.forbidden_tags, *settings.candidate_tags])
+    return learn_preparation(table, target).apply(table)
 
 
 def _pose(

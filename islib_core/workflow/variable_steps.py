@@ -1,6 +1,6 @@
 """What can be asked about a selection besides the selection itself. No model depends on these."""
 
-from islib_core.data.cleaning.cleaner import Cleaned
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.table import TagTable
 from islib_core.progress import Progress
 from islib_core.variables.comparison import MethodComparison, compare_methods
@@ -9,24 +9,28 @@ from islib_core.variables.redundancy import Redundancy, find_redundancy
 from islib_core.variables.selection import Selection, select_variables
 from islib_core.variables.settings import MethodComparisonSettings, VariableSettings
 from islib_core.workflow.step import Step
-from islib_core.workflow.steps import ACCEPTED, CLEAN, TARGET, VARIABLES
+from islib_core.workflow.steps import ACCEPTED, PREPARATION, TARGET, VARIABLES
 
 
 def _advice(
-    accepted: TagTable, selection: Selection | None, progress: Progress
+    accepted: TagTable,
+    preparation: Preparation | None,
+    selection: Selection | None,
+    progress: Progress,
 ) -> LagAdvice | None:
-    return suggest_max_lag(accepted, selection, progress=progress) if selection else None
+    if selection is None:
+        return None
+    return suggest_max_lag(accepted, selection, preparation=preparation, progress=progress)
 
 
 def _compare(
     accepted: TagTable,
-    cleaned: Cleaned | None,
+    preparation: Preparation | None,
     target: str,
     settings: VariableSettings,
     comparing: MethodComparisonSettings,
     progress: Progress,
 ) -> MethodComparison:
-    preparation = cleaned.preparation if cleaned else None
     options = {**dict(settings), **dict(comparing)}
     return compare_methods(accepted, target, preparation=preparation, progress=progress, **options)
 
@@ -36,24 +40,23 @@ def _redundancy(accepted: TagTable, progress: Progress) -> Redundancy:
 
 
 def _explore(
-    accepted: TagTable, cleaned: Cleaned | None, tag: str, max_lag: int, progress: Progress
+    accepted: TagTable, preparation: Preparation | None, tag: str, max_lag: int, progress: Progress
 ) -> Selection:
-    preparation = cleaned.preparation if cleaned else None
     return select_variables(
         accepted, tag, max_lag=max_lag, preparation=preparation, progress=progress
     )
 
 
-LAG_ADVICE = Step("lag_advice", _advice, "Looking further back", (ACCEPTED, VARIABLES))
+LAG_ADVICE = Step("lag_advice", _advice, "Looking further back", (ACCEPTED, PREPARATION, VARIABLES))
 METHOD_COMPARISON = Step(
     "method_comparison",
     _compare,
     "Comparing methods",
-    (ACCEPTED, CLEAN),
+    (ACCEPTED, PREPARATION),
     (TARGET, "recipe.variables"),
 )
 """Give it a `MethodComparisonSettings`."""
 
 REDUNDANCY = Step("redundancy", _redundancy, "Comparing tags", (ACCEPTED,))
-EXPLORATION = Step("exploration", _explore, "Searching for drivers", (ACCEPTED, CLEAN))
+EXPLORATION = Step("exploration", _explore, "Searching for drivers", (ACCEPTED, PREPARATION))
 """Give it a tag and a maximum lag."""

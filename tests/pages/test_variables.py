@@ -81,7 +81,8 @@ def test_without_a_target_repeats_can_go_and_a_tag_can_be_explored(visit, settle
     page = visit("variables", project)
     button(page, "Leave out the repeats").click()
     settle(page).selectbox[0].select("TI-202 Reactor temperature")
-    assert "led by 'FI-201 Steam flow' 5 min earlier" in words(settle(page))
+    assert "PCMCI selects" in words(settle(page))
+    assert "FI-201 Steam flow" in page.get("plotly_chart")[0].proto.spec
     tags = {tag for tag, _ in project.analysis.result(steps.INPUTS)}
     assert "TI-302A Top temperature" in tags
     assert "TI-302B Top temperature" not in tags

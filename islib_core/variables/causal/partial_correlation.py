@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import dpotrf
 from scipy.special import fdtrc, stdtr
 
 from islib_core.numerics.arrays import Floats, Ints
@@ -85,7 +85,8 @@ class PartialCorrelation:
             if failed:
                 sound[failed - 1] = False
             if sound.all():
-                return kept, dtrtri(factor, lower=True)[0]
+                # LAPACK's triangular inverse wakes its threads even for tiny matrices.
+                return kept, np.linalg.inv(factor)
             del kept[sound.argmin()]
         return kept, np.empty((0, 0))
 
