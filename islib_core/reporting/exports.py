@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 import pandas as pd
 
+from islib_core.data.reading.spelling import FORMULA
 from islib_core.errors import DataError, SettingsError
 from islib_core.files import Destination, replacing
 from islib_core.numerics.arrays import chunks
@@ -17,11 +18,6 @@ if TYPE_CHECKING:
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_383
-
-# A spreadsheet runs a CSV cell that starts like a formula. An apostrophe in front makes it text,
-# and the reader takes that off again. A sign before one plain word or number, as in "-dP", can
-# call nothing and is left as it is.
-_FORMULA = r"^('*(?:\s*[=@]|[\t\r]|\s*[+\-].*[^\w .]))"
 
 
 def format_of(path: str | Path) -> str:
@@ -40,9 +36,13 @@ def table_bytes(frame: pd.DataFrame, file_format: str = "csv") -> bytes:
 
 
 def write_table(
-    frame: pd.DataFrame | Iterable[pd.DataFrame], destination: Destination, file_format: str = "csv"
+    frame: pd.DataFrame | Iterable[pd.DataFrame], destination: Destination, file_format: str = ""
 ) -> None:
-    """Write a table, or its pieces one at a time. A named or time index is the first column."""
+    """Write a table, or its pieces one at a time. A named or time index is the first column.
+
+    A path's ending gives the format; a stream needs `file_format`.
+    """
+    file_format = file_format or format_of(str(destination))
     frames = [frame] if isinstance(frame, pd.DataFrame) else frame
     write = {"csv": _csv, "xlsx": _excel, "parquet": _parquet}[file_format]
     with replacing(destination) as stream:
@@ -77,7 +77,8 @@ def _csv(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:
 
 
 def _guarded(cells: "pl.Expr") -> "pl.Expr":
-    return cells.str.replace(f"(?s){_FORMULA}", "'${1}")
+    """An apostrophe makes a spreadsheet show a would-be formula as text. The reader removes it."""
+    return cells.str.replace(f"(?s){FORMULA}", "'${1}")
 
 
 def _parquet(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:

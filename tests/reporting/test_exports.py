@@ -24,7 +24,7 @@ def frame():
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_reads_back_unchanged(frame, suffix, tmp_path):
     path = tmp_path / f"reduced.{suffix}"
-    write_table([frame.iloc[:25], frame.iloc[25:]], path, format_of(path))
+    write_table([frame.iloc[:25], frame.iloc[25:]], path)
     back = il.read(path).frame
     assert list(back.columns) == list(frame.columns)
     assert back.index.tolist() == frame.index.tolist()
