@@ -64,7 +64,7 @@ def find_events(
     table = as_table(data)
     if scores is None:
         scores = monitor.score(table, past)
-    elif table is not data and table.source_rows is not None:
+    elif not isinstance(data, TagTable) and table.source_rows is not None:
         scores = scores.iloc[table.source_rows - 1]
     event = np.full(len(table), -1)
     for number, rows in enumerate(_group(table, scores)):
