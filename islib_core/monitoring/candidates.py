@@ -99,16 +99,17 @@ def train_candidates(
     for done, (model, variant) in enumerate(plan):
         name = _name(model, variant)
         progress.update(done / len(plan), f"Training {name}")
-        memories = [each.monitor.memory for each in trained if each.model == model]
         reduces_rows, reduces_inputs = variants[variant]
-        rows = reduced_rows
+        rows, chosen = reduced_rows, inputs if reduces_inputs else None
         if variant == "every-nth":
-            rows = every_nth(len(full), int(rows.sum()), max(memories, default=len(full)))
+            memories = [each.monitor.memory for each in trained if each.model == model]
+            memory = max([*(memories or [len(full)]), *(lag for _, lag in chosen or ())])
+            rows = every_nth(len(full), int(rows.sum()), memory)
         fit = partial(
             train,
             target=target,
             model=model,
-            inputs=inputs if reduces_inputs else None,
+            inputs=chosen,
             preparation=preparation,
             progress=progress.part(done / len(plan), (done + 1) / len(plan)),
             **dict(settings.model),

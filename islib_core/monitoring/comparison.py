@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from islib_core.data.intake import Data, as_table
+from islib_core.data.intake import Data, as_table, like_input
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, IslibError
 from islib_core.monitoring import metrics, verdict
@@ -61,11 +61,10 @@ def compare(
 ) -> Comparison:
     """Score the test rows, as they were read, with every candidate. Nothing is trained.
 
-    `faults` says which rows are faulty, in time order. None means that nobody knows.
+    `faults` says which rows of `test` are faulty. None means that nobody knows.
     """
     table = as_table(test)
-    if faults is not None and len(faults := np.asarray(faults, dtype=bool)) != len(table):
-        raise DataError(f"'faults' has {len(faults):,} values for {len(table):,} test rows.")
+    faults = None if faults is None else _in_time_order(faults, test, len(table))
     if not len(table):
         return _untested(candidates, "There are no test rows", ())
     scores, notes = _scores(candidates.trained, table, progress.part(0, 0.9))
@@ -102,6 +101,13 @@ def compare(
         judged,
         {name: each.residuals for name, each in entrants.items() if each.residuals is not None},
     )
+
+
+def _in_time_order(faults: Mask, test: Data, rows: int) -> Mask:
+    if len(faults) != rows:
+        raise DataError(f"'faults' has {len(faults):,} values for {rows:,} test rows.")
+    places = like_input(pd.Series(np.arange(rows)), test).to_numpy()
+    return np.asarray(faults, dtype=bool)[np.argsort(places)]
 
 
 def _untested(candidates: Candidates, reason: str, notes: Sequence[str]) -> Comparison:

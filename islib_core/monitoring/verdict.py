@@ -96,8 +96,8 @@ def caveats(chosen: Entrant, judged: Judged) -> list[str]:
         settling[end : end + chosen.candidate.monitor.memory] = True
     if 4 * (lingering := np.count_nonzero(false & settling)) > false.sum():
         notes.append(
-            f"{lingering:,} of the recommended model's {false.sum():,} false alarms come just after "
-            "a fault, while it still remembers the faulty rows."
+            f"{lingering:,} of the recommended model's {false.sum():,} false alarms come just "
+            "after a fault, while it still remembers the faulty rows."
         )
     return notes
 

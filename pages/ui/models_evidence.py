@@ -19,8 +19,9 @@ _HELP = {
     "Alarms": "The share of test rows in alarm. Mark the known faults to see which are false.",
     "False alarms": "The share of test rows outside known faults that are in alarm.",
     "Detected": "The share of faulty rows that are in alarm.",
-    "At equal false alarms": "The share detected once each model's limit is moved to give the "
+    "At equal alarms": "The share detected once each model's limit is moved to give the "
     "chosen false-alarm rate on the test rows.",
+    "Missed": "Faulty rows without an alarm.",
     "Delay": "From the start of a fault to its first alarm, averaged over the faults caught.",
 }
 

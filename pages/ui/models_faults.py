@@ -51,8 +51,7 @@ def known_faults(work: Workspace) -> None:
                 placeholder="None",
                 help=field.description,
             )
-    if not faults:
-        periods.caption("To mark a fault by hand, drag across a trend above.")
+    periods.caption("Marked by hand:" if faults else "To mark one by hand, drag across a trend.")
     for number, period in enumerate(faults):
         row = periods.container(horizontal=True, vertical_alignment="center")
         row.markdown(plain(period), width="content")

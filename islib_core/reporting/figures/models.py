@@ -31,13 +31,13 @@ _COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
     "alarm_rate": ("Alarms", percent),
     "false_alarm_rate": ("False alarms", percent),
     "detection_rate": ("Detected", percent),
-    "equal_detection_rate": ("At equal false alarms", percent),
-    "missed_rows": ("Missed rows", _COUNT),
+    "equal_detection_rate": ("At equal alarms", percent),
+    "missed_rows": ("Missed", _COUNT),
     "events_caught": ("Faults caught", _COUNT),
     "delay_seconds": ("Delay", _SECONDS.duration),
     "delay_rows": ("Delay", _ROWS.duration),
-    "training_seconds": ("Training", "{:.2f} s".format),
-    "tuning_seconds": ("Tuning", "{:.1f} s".format),
+    "training_seconds": ("Training", lambda seconds: _SECONDS.duration(round(seconds, 3))),
+    "tuning_seconds": ("Tuning", _SECONDS.duration),
 }
 
 
@@ -53,7 +53,8 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     )
     if "events" in table:
         shown["Faults caught"] += f" of {table['events'].max():.0f}"
-    return shown.fillna("–").rename_axis("Model")
+    shown = shown.rename(index={comparison.recommended: f"{comparison.recommended} ★"})
+    return shown.fillna("–").rename_axis("Model (★ recommended)")
 
 
 def statistic_trends(
@@ -64,7 +65,7 @@ def statistic_trends(
         statistic_panel(f"{name}: statistic ÷ limit", comparison.scores[name], shade)
         for name, shade in _colours(comparison, names).items()
     ]
-    return _over_test(comparison, panels, zoom, 90 + 115 * max(len(panels), 2))
+    return _over_test(comparison, panels, zoom, 110 + 125 * max(len(panels), 2))
 
 
 def prediction_trend(
