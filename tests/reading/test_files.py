@@ -60,6 +60,12 @@ def test_a_workbook_with_a_cover_and_a_sheet_per_period(tmp_path, frame):
         il.read(tmp_path / "a.xlsx", sheet="late")
 
 
+@pytest.mark.parametrize("zone", ["Europe/Madrid", "+05:30"])
+def test_parquet_keeps_its_zone_and_its_labels(write, frame, zone):
+    frame = frame.tz_localize("UTC").tz_convert(zone).assign(Line=pd.Categorical(["1", "2"] * 750))
+    assert_frame_equal(il.read(write(frame.to_parquet())).frame, frame)
+
+
 def test_files_join_by_tag_and_by_time_at_once(write, frame):
     parts = [frame.iloc[:900, :2], frame.iloc[:, 2:], frame.iloc[800:, [1, 0]]]
     table = il.read([write(part.to_csv(), f"{n}.csv") for n, part in enumerate(parts)])
@@ -92,6 +98,8 @@ def test_files_that_cannot_be_joined(write, frame):
         (b"Time,Flow\n", "no data rows"),
         (b"Dear all,\nthe export follows tomorrow.\n", "not a table"),
         (b"Name,Town\nPump,North\nFan,South\n", "not a table"),
+        (b"Report 2024\nWe ran 3 tests on 12 pumps.\nSee page 4 for more.\n", "not a table"),
+        (b"Tag,2024-03-14,2024-03-15,2024-03-16\nA,1,2,3\nB,4,5,6\n", "across the top"),
         (b'{"flow": [1, 2, 3]}', "not a table"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a table"),
         (gzip.compress(b"A,B\n" + b"1,2\n" * 999)[:-20], "damaged"),

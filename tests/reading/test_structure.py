@@ -31,11 +31,15 @@ NUMBERS = "1.5,10\n2.5,20\n3.5,30\n"
         '"A","B"\n"1",1.5,10\n"2",2.5,20\n"3",3.5,30\n',
         "Time (s),A,B\n0,1.5,10\n0.1,2.5,20\n0.2,3.5,30\n",
         "Run of 14 March\n# A B\n 1.5   10\n 2.5\t20 \n\n 3.5   30\n",
+        "A B\n1,5 10\n2,5 20\n3,5 30\n",
+        f",A,,B,\nTime,Value,Quality,Value,Quality\n{T0},1.5,OK,10,OK\n{T1},2.5,OK,20,OK\n"
+        f"{T2},3.5,OK,30,OK\n",
         "A|B\r1.5|10\r2.5|20\r3.5|30\r",
     ],
 )
 def test_only_the_data_is_read(read, text):
-    assert read(text).frame.to_dict("list") == {"A": [1.5, 2.5, 3.5], "B": [10, 20, 30]}
+    table = read(text)
+    assert table.frame[table.tags].to_dict("list") == {"A": [1.5, 2.5, 3.5], "B": [10, 20, 30]}
 
 
 @pytest.mark.parametrize(
@@ -45,6 +49,9 @@ def test_only_the_data_is_read(read, text):
         (NUMBERS, ["column_1", "column_2"]),
         (f"0,1\n{NUMBERS}", ["0", "1"]),
         (f"Time,101,102\n{BODY}", ["101", "102"]),
+        ("Feed flow   Top temp\n1   2\n3   4\n5   7\n", ["Feed flow", "Top temp"]),
+        ("NO,NO2\n55,5\n91,6\n23,7\n", ["NO", "NO2"]),
+        (f"Time,Set point,Process value\n{BODY}", ["Set point", "Process value"]),
         (f"Time,A,A\n{BODY}", ["A", "A (2)"]),
         (f'Time,6" pipe,"Flow,\ntotal"\n{BODY}', ['6" pipe', "Flow, total"]),
     ],
@@ -69,7 +76,7 @@ def test_a_first_row_of_bad_states_is_data(read):
 def test_a_row_with_extra_cells_is_left_out_rather_than_shifted(read):
     table = read(f"Time,A,B\n{T0},1.5,10\n{T1},2,5,20\n{T2},3.5,30\n{T3},4.5\n")
     assert_array_equal(table.frame, [[1.5, 10], [3.5, 30], [4.5, np.nan]])
-    assert any("more cells" in note and "row 3" in note for note in table.notes)
+    assert any("do not match" in note and "row 3" in note for note in table.notes)
     assert any("too few cells" in note and "row 5" in note for note in table.notes)
 
 
@@ -144,3 +151,20 @@ def test_transposing_is_not_stored_for_the_next_file(read):
     table = read("1 2 3\n4 5 6\n", transposed=True)
     assert table.frame.to_dict("list") == {"column_1": [1, 2, 3], "column_2": [4, 5, 6]}
     assert "transposed" not in table.next_options
+
+
+def test_a_wide_table_is_not_pivoted_for_the_sound_of_its_names(read):
+    table = read(f"Time,Grade name,Heating value\n{T0},X,1\n{T1},X,2\n{T2},X,3\n{T3},Y,4\n")
+    assert (table.tags, table.labels) == (["Heating value"], ["Grade name"])
+
+
+def test_a_gap_in_aligned_text_does_not_shift_the_cells_after_it(read):
+    table = read("A    B    C\n1.0  2.0  3.0\n1.1       3.1\n1.2  2.2  3.2\n1.3  2.3  3.3\n")
+    assert list(table.column("B")) == [2.0, 2.2, 2.3]
+
+
+def test_other_dates_are_labels(read):
+    table = read(
+        f"Batch start,Time,A,Version\n{T0},{T1},1,1.2.10\n{T0},{T2},2,1.2.10\n{T0},{T3},3,1.3.11\n"
+    )
+    assert (table.index.name, table.labels) == ("Time", ["Batch start", "Version"])

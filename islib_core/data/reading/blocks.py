@@ -41,7 +41,7 @@ class Block:
     """Some rows of a file. `numbers` is columns × rows, and `stamps` is per time column.
 
     Attributes:
-        short, long: Rows that had too few or too many cells.
+        short, unclear: Rows that were padded or emptied, as in `Fields`.
         grouped: Columns in which a point or comma was read as a thousands mark.
     """
 
@@ -50,7 +50,7 @@ class Block:
     words: Words
     stamps: list[Stamps]
     short: Sequence[int] = ()
-    long: Sequence[int] = ()
+    unclear: Sequence[int] = ()
     grouped: set[int] = field(default_factory=set)
 
     def __len__(self) -> int:
@@ -72,12 +72,14 @@ def parse_block(
     cells = fields.filled(np.sort(rows * fields.width + columns))
     rows, columns = np.divmod(cells, fields.width)
     if not len(cells):
-        return Block(numbers, _has_numbers(numbers), _NO_WORDS, stamps, fields.short, fields.long)
+        return Block(
+            numbers, _has_numbers(numbers), _NO_WORDS, stamps, fields.short, fields.unclear
+        )
     encoded = fields.text(cells).dictionary_encode()
     words = [unguarded(word) for word in fields.cleaned(encoded.dictionary).to_pylist()]
     codes = encoded.indices.to_numpy()
     block = with_words(numbers, stamps, (columns, rows), codes, words, wordy, decimal)
-    return replace(block, short=fields.short, long=fields.long)
+    return replace(block, short=fields.short, unclear=fields.unclear)
 
 
 def with_words(

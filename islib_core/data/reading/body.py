@@ -11,7 +11,7 @@ import polars as pl
 from islib_core.data.reading.blocks import Block, parse_block
 from islib_core.data.reading.delimited import Grid
 from islib_core.data.reading.fields import Fields, UnclosedQuote, split
-from islib_core.data.reading.header import Outline, find_outline
+from islib_core.data.reading.header import Outline, find_outline, not_a_table
 from islib_core.data.reading.limits import MAX_TAGS, refuse_past
 from islib_core.data.reading.names import Header, read_header
 from islib_core.data.reading.numbers import POINT, assumed_decimal, shown_decimal
@@ -54,6 +54,9 @@ def open_grid(grid: Grid, record: Record) -> Body:
     refuse_past(3 * MAX_TAGS, max(map(len, grid.head)), record.name, "columns")
     outline = find_outline(grid.head, record)
     header = read_header(outline, grid.separator, record)
+    kinds = outline.kinds
+    if not any(header.names) and kinds.count(Kind.TEXT) > kinds.count(Kind.NUMBER):
+        raise not_a_table(grid.head, record)
     time_columns = find_time_columns(outline, header.names, record)
     width, skip = len(header.names), len(outline.above)
     # Even a small file is cut in two, so that it has two cores.
@@ -80,7 +83,7 @@ def open_grid(grid: Grid, record: Record) -> Body:
         record,
     )
     record.decide(decimal=decimal)
-    wordy = outline.positions(Kind.TEXT)
+    wordy = outline.positions(Kind.TEXT, Kind.TIME)
 
     def parse(data: bytes) -> Block:
         return parse_block(fields(data), decimal, time_columns, wordy)

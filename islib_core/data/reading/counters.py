@@ -14,7 +14,7 @@ def counter_position(sheet: Sheet) -> int | None:
     body = sheet.body
     names = body.header.names
     before_time = min((min(time.positions) for time in body.time_columns), default=0)
-    for at, column in list(sheet.columns.items())[:2]:
+    for at, column in list(sheet.columns.items())[: 1 if len(body.time_columns) > 1 else 2]:
         name = names[at]
         if (
             name
@@ -25,7 +25,9 @@ def counter_position(sheet: Sheet) -> int | None:
             body.record.note(f"'{name}' holds elapsed time, so it is not a tag.")
             return at
         if name or (at == 0 and any(names)):
-            found = is_counter(name, column) or (at < before_time and _counts_up(column))
+            found = is_counter(name, column) or (
+                at == 0 and before_time == 1 and _counts_up(column)
+            )
         else:
             found = at == 0 and _counts_up(column)
         if found:
@@ -35,13 +37,17 @@ def counter_position(sheet: Sheet) -> int | None:
 
 
 def is_counter(name: str, column: Column) -> bool:
-    """Whether a column is named like a row number, and its whole numbers never stand still."""
+    """Whether a column is named like a row number, and its whole numbers run one way.
+
+    The unnamed index that pandas leaves behind may also be shuffled.
+    """
     if not COUNTER_NAME.fullmatch(name):
         return False
     steps = _steps(column)
-    return bool(
-        2 * len(steps) >= len(column.numbers) - 1 > 0 and not (steps % 1).any() and steps.all()
-    )
+    if 2 * len(steps) < max(len(column.numbers) - 1, 1) or (column.numbers % 1 > 0).any():
+        return False
+    shuffled = steps.all() and (not name or name.lower().startswith("unnamed"))
+    return bool(shuffled or abs(np.sign(steps).mean()) > 0.8)
 
 
 def _counts_up(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -66,6 +67,10 @@ def open_text(source: Source, record: Record) -> Grid:
         head = [list(map(str.strip, row)) for row in _rows(iter(lines), separator)]
     except csv.Error as error:
         raise record.error(f"is not a table that can be read: {error}.") from error
+    if separator == " " and len(head) == len(lines):
+        head = [
+            _aligned(*each, len(head[len(head) // 2])) for each in zip(head, lines, strict=True)
+        ]
     return Grid(head, separator, source.size, blocks)
 
 
@@ -137,23 +142,28 @@ def _separator(lines: list[str]) -> str:
     """The separator that cuts lines into the most numbers and times."""
     filled = [line for line in lines if line.strip(" \t\n,;|")] or lines
     later = filled[len(filled) // 3 :][-30:]
-    sample = [line[:300] for line in later[:-3:7] + later[-3:]]
-    scores: dict[str, float] = {}
-    for name, separator in SEPARATORS.items():
-        if sum(separator in line.strip(" \n") for line in sample) < min(3, len(sample) / 2):
-            continue
-        # Spaces also stand inside dates and numbers, so only commas may lose to them.
-        if name == "spaces" and scores.keys() - {"comma"}:
-            continue
-        rows = [next(_rows(iter([line]), separator)) for line in sample]
-        kinds = Counter(kind_of(cell.strip()) for row in rows for cell in row)
-        if name == "spaces" and scores:
-            scores[name] = kinds[Kind.NUMBER] - kinds[Kind.TEXT] - 0.5
-        else:
-            scores[name] = kinds[Kind.NUMBER] + kinds[Kind.TIME]
-    if scores.keys() == {"comma"} and _one_column_of_commas(filled):
+    sample = [line[:300].strip(" \n") for line in later[:-3:7] + later[-3:]]
+
+    def kinds(name: str) -> Counter[Kind]:
+        rows = (next(_rows(iter([line]), SEPARATORS[name]), []) for line in sample)
+        return Counter(kind_of(cell.strip()) for row in rows for cell in row)
+
+    present = [
+        name
+        for name, separator in SEPARATORS.items()
+        if sum(separator in line for line in sample) >= min(3, len(sample) / 2)
+    ]
+    if present == ["comma"] and _one_column_of_commas(filled):
         return "semicolon"
-    return max(scores, key=scores.__getitem__, default="comma")
+    # Spaces also stand inside dates and numbers, so they win only over decimal commas.
+    if present == ["comma", "spaces"] and ", " not in "".join(sample):
+        spaced = kinds("spaces")
+        return "spaces" if spaced[Kind.NUMBER] > 10 * spaced[Kind.TEXT] else "comma"
+    present = [name for name in present if name != "spaces"] or present or ["comma"]
+    if len(present) == 1:
+        return present[0]
+    found = {name: kinds(name) for name in present}
+    return max(present, key=lambda name: found[name][Kind.NUMBER] + found[name][Kind.TIME])
 
 
 def _one_column_of_commas(lines: list[str]) -> bool:
@@ -163,6 +173,14 @@ def _one_column_of_commas(lines: list[str]) -> bool:
         and kind_of(header) is Kind.TEXT
         and all(kind_of(line) is Kind.NUMBER for line in body)
     )
+
+
+def _aligned(row: list[str], line: str, width: int) -> list[str]:
+    """In aligned text, names with a space in them are told apart by the wider gaps."""
+    if len(row) == width or '"' in line or Kind.NUMBER in map(kind_of, row[-1:]):
+        return row
+    names = re.split(r"\s{2,}|\t", line.strip())
+    return names if max(width - 1, 2) <= len(names) <= width else row
 
 
 def _single_spaced(block: bytes) -> bytes:

@@ -14,6 +14,7 @@ from islib_core.numerics.arrays import Ints
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
 _GLANCE = 4_000
+_NUMBER_STARTS = b"-0123456789"
 _PADDING = " \t\n\xa0\u3000\ufeff\0\x1a"
 
 
@@ -27,7 +28,7 @@ class Fields:
 
     Attributes:
         short: Rows that were padded with empty cells.
-        long: Rows that were emptied, because they had too many cells to tell which is which.
+        unclear: Rows that were emptied, because there is no telling which cell is which.
     """
 
     data: bytes
@@ -35,7 +36,7 @@ class Fields:
     width: int
     ends: Ints
     short: list[int] = field(default_factory=list)
-    long: list[int] = field(default_factory=list)
+    unclear: list[int] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.ends) // self.width
@@ -99,22 +100,26 @@ def _evened(fields: Fields) -> Fields:
     if (widths == width).all():
         return fields
     mark = separator.encode()
-    pieces, short, long, done = [], [], [], 0
+    pieces, short, unclear, done = [], [], [], 0
     for row in np.flatnonzero(widths != width).tolist():
         first = last_cells[row] - widths[row] + 1
         start, end = ends[first - 1] + 1 if first else 0, ends[last_cells[row]]
-        if widths[row] < width:
+        # Between spaces an empty cell leaves no trace, so a short line of numbers is unclear.
+        if widths[row] < width and separator == " " and data[start : start + 1] in _NUMBER_STARTS:
+            line = mark * (width - 1)
+            unclear.append(row)
+        elif widths[row] < width:
             line = data[start:end] + mark * (width - widths[row])
             short.append(row)
         elif data[ends[first + width - 1] : end].strip(mark + b' "'):
             line = mark * (width - 1)
-            long.append(row)
+            unclear.append(row)
         else:
             line = data[start : ends[first + width - 1]]
         pieces += [data[done:start], line]
         done = end
     even = split(b"".join([*pieces, data[done:]]), separator, width)
-    return replace(even, short=short, long=long)
+    return replace(even, short=short, unclear=unclear)
 
 
 def _split_unfinished(data: bytes, separator: str, width: int) -> Fields:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import KNOWN_STATE, NUMBER, TIME_NAME, Kind, kind_of
+from islib_core.errors import ReadError
 
 Row = list[str]
 _SAMPLE_ROWS = 8
@@ -40,17 +41,19 @@ def find_outline(head: list[Row], record: Record) -> Outline:
     model = outline_of([], _data_rows(last))
     start = _first_data_row(head, skipped, model)
     if start is None:
-        filled = sum(map(any, head))
-        found = (
-            "has a header but no data rows"
-            if filled == 1 and len(head[0]) > 1
-            else "is not a table of numbers"
-        )
-        first = " ".join(next((row for row in head if any(row)), []))
-        raise record.error(f"{found}. It starts with {first[:60]!r}.")
+        raise not_a_table(head, record)
     first_rows = [row for row in head[start : start + 4 * _SAMPLE_ROWS] if any(row)][:_SAMPLE_ROWS]
     later = model.sample if len(head) > start + 4 * _SAMPLE_ROWS else []
     return outline_of(head[:start], first_rows + later[::2])
+
+
+def not_a_table(head: list[Row], record: Record) -> ReadError:
+    rows = [row for row in head if any(row)] or [[]]
+    lone_header = (
+        len(rows) == 1 and len(rows[0]) > 1 and record.decided.get("separator") != "spaces"
+    )
+    found = "has a header but no data rows" if lone_header else "is not a table of numbers"
+    return record.error(f"{found}. It starts with {' '.join(rows[0])[:60]!r}.")
 
 
 def _data_rows(rows: list[Row]) -> list[Row]:

@@ -1,25 +1,20 @@
 """From a sheet's columns to named tags, in the wide, long and side-by-side layouts."""
 
-import re
-from bisect import bisect
-
 import numpy as np
 
 from islib_core.data.reading.columns import Column, Part, Times
-from islib_core.data.reading.counters import ROW_INDEX, counter_position, is_counter
+from islib_core.data.reading.counters import ROW_INDEX, counter_position
 from islib_core.data.reading.long_layout import is_long, long_parts
 from islib_core.data.reading.quality import apply_quality, owners
 from islib_core.data.reading.sheet import Sheet
+from islib_core.data.reading.time_columns import LONG, SIDE_BY_SIDE, WIDE, column_groups
 from islib_core.data.reading.timeline import timed_rows
-from islib_core.errors import listed
-
-WIDE, LONG, SIDE_BY_SIDE = "wide", "long", "side-by-side"
 
 
 def layout_of(sheet: Sheet) -> str:
     if sheet.body.record.options.layout:
         return sheet.body.record.options.layout
-    if _is_side_by_side(sheet):
+    if len(sheet.stamps) > 1:
         return SIDE_BY_SIDE
     return LONG if is_long(sheet) else WIDE
 
@@ -34,13 +29,11 @@ def parts_of(sheet: Sheet, layout: str, order: str) -> list[Part]:
     if layout == SIDE_BY_SIDE:
         return _side_by_side(sheet, times)
     if times:
-        names = sheet.body.header.names
-        used, *others = (names[column.positions[0]] for column in sheet.body.time_columns)
-        record.decide(time_column=used or None)
-        if others:
-            record.note(f"The time was taken from '{used}', and {listed(others)} left out.")
-        if sheet.body.time_columns[0].form == "epoch":
-            record.note(f"'{used}' holds Unix time, so times are in UTC.")
+        (time,) = sheet.body.time_columns
+        name = sheet.body.header.names[time.positions[0]]
+        record.decide(time_column=name or None)
+        if time.form == "epoch":
+            record.note(f"'{name or 'Column 1'}' holds Unix time, so times are in UTC.")
     if layout == LONG:
         return long_parts(sheet, times[0])
     rows = (
@@ -94,40 +87,15 @@ def _named(
     return by_name
 
 
-def _groups(sheet: Sheet) -> list[dict[int, Column]]:
-    """For each time column, the columns that follow it, or that precede it if a time comes last."""
-    firsts = [min(column.positions) for column in sheet.body.time_columns]
-    names = sheet.body.header.names
-    used = {at: each for at, each in sheet.columns.items() if names[at] or each.filled.any()}
-    times_come_first = max(used, default=0) > firsts[-1]
-    groups: list[dict[int, Column]] = [{} for _ in firsts]
-    for at, column in used.items():
-        if not (at < firsts[0] and is_counter(names[at], column)):
-            groups[max(bisect(firsts, at) - times_come_first, 0)][at] = column
-    return groups
-
-
-def _is_side_by_side(sheet: Sheet) -> bool:
-    body = sheet.body
-    starts = [time.positions[0] for time in body.time_columns]
-    if len(starts) < 2:
-        return False
-    sizes = {len(group) for group in _groups(sheet)}
-    stems = {re.sub(r"[\W\d_]", "", body.header.names[at]) for at in starts} - {""}
-    # A batch's start time stands on many rows, and a tag's own time does not.
-    clocks = [body.outline.cells(time.positions[-1]) for time in body.time_columns]
-    own_times = all(2 * len(set(cells)) >= len(cells) for cells in clocks)
-    return 0 not in sizes and (len(stems) <= 1 or (len(sizes) == 1 and own_times))
-
-
 def _side_by_side(sheet: Sheet, times: list[Times]) -> list[Part]:
-    sheet.body.record.note(
-        f"There are {len(times)} time columns side by side. Their tags were joined by time."
-    )
+    sheet.body.record.note("Tags with time columns of their own were joined by time.")
+    names, counter = sheet.body.header.names, counter_position(sheet)
+    used = [at for at, each in sheet.columns.items() if names[at] or each.filled.any()]
+    groups = column_groups(sheet.body.time_columns, [at for at in used if at != counter])
     parts = []
     taken: set[str] = set()
-    for stamps, own_times, group in zip(sheet.stamps, times, _groups(sheet), strict=True):
-        columns = _named(sheet, _usable(sheet, group), taken)
+    for stamps, own_times, group in zip(sheet.stamps, times, groups, strict=True):
+        columns = _named(sheet, _usable(sheet, {at: sheet.columns[at] for at in group}), taken)
         has_numbers = np.zeros(len(sheet), dtype=bool)
         for column in columns.values():
             has_numbers |= ~np.isnan(column.numbers)

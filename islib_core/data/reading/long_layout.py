@@ -35,11 +35,11 @@ def is_long(sheet: Sheet) -> bool:
     if (found := _tag_and_value(names, texts, numeric)) is None:
         return False
     tag, value = found
-    alone = len(set(numeric) - {tag, value}) == 0
+
     named = bool(spelling.TAG_NAME.fullmatch(names[tag]))
     if named and spelling.VALUE_NAME.fullmatch(names[value]):
-        return alone or tag in texts
-    return alone and _takes_turns(sheet, sheet.columns[tag], named)
+        return True
+    return set(numeric) <= {tag, value} and _takes_turns(sheet, sheet.columns[tag], named)
 
 
 def _candidates(sheet: Sheet) -> tuple[list[int], list[int]]:
@@ -54,7 +54,7 @@ def _candidates(sheet: Sheet) -> tuple[list[int], list[int]]:
         if (filled := column.filled.sum()) and not quality_kind(name):
             if 2 * np.count_nonzero(~np.isnan(column.numbers)) < filled:
                 texts.append(at)
-            elif not is_counter(name, column):
+            elif not (name or at == 0) or not is_counter(name, column):
                 numeric.append(at)
     return texts, numeric
 
@@ -63,7 +63,11 @@ def _tag_and_value(
     names: list[str], texts: list[int], numeric: list[int]
 ) -> tuple[int, int] | None:
     named_values = [at for at in numeric + texts if spelling.VALUE_NAME.fullmatch(names[at])]
-    named_tags = [at for at in texts + numeric if spelling.TAG_NAME.fullmatch(names[at])]
+    named_tags = [
+        at
+        for at in texts + numeric
+        if (found := spelling.TAG_NAME.fullmatch(names[at])) and (at in texts or found["id"])
+    ]
     tag = next((at for at in named_tags + texts if at not in named_values), None)
     value = next((at for at in named_values + numeric if at != tag), None)
     return None if tag is None or value is None else (tag, value)
@@ -103,8 +107,9 @@ def long_parts(sheet: Sheet, times: Times) -> list[Part]:
         next((at for at in sheet.columns if pattern.fullmatch(names[at])), None)
         for pattern in _ABOUT_THE_TAG
     ]
-    if unused := [names[at] for at in sheet.columns if at not in (*found, *about, *owned)]:
-        record.note(f"Left out {listed(name or 'a column with no name' for name in unused)}.")
+    used = (*found, *about, *owned)
+    if unused := [names[at] for at in sheet.columns if names[at] and at not in used]:
+        record.note(f"Left out {listed(unused)}.")
 
     by_tag = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     parts = []

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 from islib_core.data.reading import spelling
 from islib_core.data.reading.header import Outline, Row
@@ -9,6 +10,7 @@ from islib_core.data.reading.record import Record, count
 from islib_core.data.reading.spelling import Kind, kind_of, unguarded
 
 COMMA_ADVICE = "If commas are both separator and decimal mark, export it again with semicolons."
+_MOST_HEADER_ROWS = 20
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _UNIT_IN_NAME = re.compile(r"(?:\s\(([^()]+)\)|\[([^\[\]]+)\])$")
 _PLAIN_VALUE = re.compile(r"values?|wert|valor|valeur|", re.IGNORECASE)
@@ -27,35 +29,49 @@ def read_header(outline: Outline, separator: str, record: Record) -> Header:
     short = all(len(row) != len(outline.kinds) for row in outline.above)
     rows = [_lined_up(row, outline, separator, short) for row in outline.above]
     given = record.options.header_row
+    for at in range(max(len(rows) - _MOST_HEADER_ROWS, 1), len(rows)):
+        if given != at + 1 and (merged := _two_levels(rows[at - 1], rows[at], outline)):
+            rows[at - 1 : at + 1] = merged, []
     chosen = _names_row(rows, outline) if given is None else given - 1
     record.decide(header_row=chosen + 1)
-    width = len(outline.kinds)
+    names: Row = []
     units: Row = []
     descriptions: Row = []
-    names: Row = []
-    if chosen >= 0:
-        _check_names(rows[chosen], chosen, outline, record)
-        width = max(width, len(rows[chosen]))
-        others = [row for at, row in enumerate(rows) if at != chosen and _covers(row, outline)]
-        names = _completed(_padded(rows[chosen], width), others, outline)
-        others = [row for row in others if not _is_generic(row, outline)]
-        units = next((row for row in others if _unit_share(row, outline) >= 0.5), [])
-        others = [row for row in others if row is not units and _is_wordy(row, outline)]
-        descriptions = _descriptions(others, rows[chosen + 1 :])
-        if descriptions and not units and _is_terse(descriptions, outline):
-            units, descriptions = descriptions, []
-    else:
+    if chosen < 0:
         record.note("The file has no tag names, so its columns are numbered.")
+    else:
+        _check_names(rows[chosen], chosen, outline, record)
+        names = _over_their_values(rows[chosen], outline)
+        units, descriptions = _units_and_descriptions(rows, chosen, outline)
     if units:
         record.note(f"Row {rows.index(units) + 1} holds the units.")
-    if skipped := sum(map(any, outline.above)) - sum(map(bool, (names, units, descriptions))):
-        record.note(f"Skipped {count(skipped, 'other row')} above the data.")
-    names = [re.sub(r"\s*\n\s*", " ", unguarded(name)) for name in _padded(names, width)]
+    if skipped := sum(map(any, outline.above)) - sum(map(any, (names, units, descriptions))):
+        record.note(f"Skipped {count(skipped, 'row')} above the data.")
+    width = max(len(outline.kinds), len(names))
+    names = [" ".join(unguarded(name).splitlines()) for name in _padded(names, width)]
     return Header(
         names,
         [unit_of(cell, name) for cell, name in zip(_padded(units, width), names, strict=True)],
         _padded(descriptions, width),
     )
+
+
+def _two_levels(upper: Row, lower: Row, outline: Outline) -> Row:
+    """One row of names from tags that each span a few columns, such as Value and Quality."""
+    values = outline.positions(Kind.NUMBER, Kind.TEXT)
+    if not (any(upper) and any(lower)) or _unit_share(lower, outline) > 0.5:
+        return []
+    upper, lower = (_padded(row, max(len(lower), len(outline.kinds))) for row in (upper, lower))
+    tags: Row = list(accumulate(upper, lambda left, cell: cell or left))
+    parts, owners = [lower[at] for at in values], [tags[at] for at in values]
+    spans = len({upper[at] for at in values} - {""}) < len(values)
+    repeats = all(parts) and 2 * len(set(parts)) <= len(parts)
+    distinct = len(set(zip(owners, parts, strict=True))) == len(values)
+    if not (values and repeats and distinct and (spans or _PLAIN_VALUE.fullmatch(parts[0]))):
+        return []
+    for at in values:
+        lower[at] = tags[at] if _PLAIN_VALUE.fullmatch(lower[at]) else f"{tags[at]} {lower[at]}"
+    return lower
 
 
 def _padded(row: Row, width: int) -> Row:
@@ -105,13 +121,6 @@ def _is_wordy(row: Row, outline: Outline) -> bool:
     return 2 * sum(kind_of(cell) is Kind.TEXT for cell in cells) > len(cells)
 
 
-def _is_generic(row: Row, outline: Outline) -> bool:
-    """Whether the row says "Value" over its columns instead of naming them."""
-    return (
-        sum(bool(cell and _PLAIN_VALUE.fullmatch(cell)) for cell in _over_values(row, outline)) > 1
-    )
-
-
 def _is_terse(row: Row, outline: Outline) -> bool:
     return all(len(cell) <= 8 and " " not in cell for cell in _over_values(row, outline))
 
@@ -137,7 +146,6 @@ def _names_row(rows: list[Row], outline: Outline) -> int:
         key = row[times[0]] if times and times[0] < len(row) else row[0]
         return (
             not any(kind_of(cell) is Kind.TIME for cell in row),
-            not _is_generic(row, outline),
             _unit_share(row, outline, shortest=2) <= 0.5,
             _is_wordy(row, outline),
             distinct > 0.6 * len(cells),
@@ -151,14 +159,17 @@ def _names_row(rows: list[Row], outline: Outline) -> int:
             2 * sum(" " in cell for cell in cells) < len(cells),
         )
 
-    return max(candidates[-20:], key=likeness)
+    return max(candidates[-_MOST_HEADER_ROWS:], key=likeness)
 
 
 def _check_names(row: Row, at: int, outline: Outline, record: Record) -> None:
     times = [position for position in outline.positions(Kind.TIME) if position < len(row)]
-    if record.options.header_row and times and kind_of(row[times[0]]) is Kind.TIME:
+    is_data = times and kind_of(row[times[0]]) is Kind.TIME
+    if record.options.header_row and (is_data or not any(row)):
+        raise record.error(f"has no tag names in row {at + 1}. Check the read option header_row.")
+    if not times and len(row) > 3 and all(kind_of(cell) is Kind.TIME for cell in row[-3:]):
         raise record.error(
-            f"has data, not tag names, in row {at + 1}. Check the read option header_row."
+            "has its times across the top. Transpose it, so that each row is a time."
         )
     filled = outline.positions(Kind.NUMBER, Kind.TEXT)
     if filled and filled[-1] >= len(row) > 0 and len(times) < 2:
@@ -168,25 +179,26 @@ def _check_names(row: Row, at: int, outline: Outline, record: Record) -> None:
         )
 
 
-def _completed(names: Row, others: list[Row], outline: Outline) -> Row:
-    """Names for columns that the names row leaves blank or calls "Value"."""
+def _over_their_values(names: Row, outline: Outline) -> Row:
+    """Side by side, a tag's name may stand over its time column instead of its values."""
     times = outline.positions(Kind.TIME)
-    generic = next((row for row in others if _is_generic(row, outline)), [])
-    completed = list(names)
-    for at, name in enumerate(names):
-        if at in times or not _PLAIN_VALUE.fullmatch(name):
-            continue
-        below = generic[at] if at < len(generic) else ""
-        if not _PLAIN_VALUE.fullmatch(below):
-            completed[at] = below
-        elif len(times) > 1 and at - 1 in times and not spelling.TIME_NAME.fullmatch(names[at - 1]):
-            completed[at], completed[at - 1] = names[at - 1] or name, ""
-    return completed
+    names = _padded(names, max(len(names), len(outline.kinds)))
+    for at in times if len(times) > 1 else ():
+        unnamed = at + 1 not in (*times, len(names)) and _PLAIN_VALUE.fullmatch(names[at + 1])
+        if unnamed and names[at] and not spelling.TIME_NAME.fullmatch(names[at]):
+            names[at : at + 2] = "", names[at]
+    return names
 
 
-def _descriptions(candidates: list[Row], below_names: list[Row]) -> Row:
-    keyed = (row for row in candidates if spelling.DESCRIPTION_NAME.fullmatch(row[0]))
-    return next(keyed, None) or next((row for row in candidates if row in below_names), [])
+def _units_and_descriptions(rows: list[Row], names_at: int, outline: Outline) -> tuple[Row, Row]:
+    others = {at: row for at, row in enumerate(rows) if at != names_at and _covers(row, outline)}
+    units = next((row for row in others.values() if _unit_share(row, outline) >= 0.5), [])
+    wordy = {at: row for at, row in others.items() if row is not units and _is_wordy(row, outline)}
+    for row in wordy.values():
+        if spelling.DESCRIPTION_NAME.fullmatch(row[0]):
+            return units, row
+    below = next((row for at, row in wordy.items() if at > names_at), [])
+    return (below, []) if not units and _is_terse(below, outline) else (units, below)
 
 
 def unit_of(cell: str, name: str) -> str:

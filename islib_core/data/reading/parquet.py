@@ -50,7 +50,7 @@ def open_parquet(source: Source, record: Record) -> Body:
     def blocks() -> Iterator[Block]:
         with _file(source, record) as file:
             for batch in file.iter_batches(max(_BLOCK_CELLS // len(names), 256)):
-                yield _block(_frame(batch), time_columns, wordy, decimal)
+                yield _block(batch, time_columns, wordy, decimal)
 
     header = Header(names, [unit_of("", name) for name in names], [""] * len(names))
     return Body(record, outline, header, time_columns, rows, blocks, labels)
@@ -67,22 +67,29 @@ def _file(source: Source, record: Record) -> Iterator[pq.ParquetFile]:
 
 
 def _frame(batch: pa.RecordBatch) -> pl.DataFrame:
+    """A batch with its zoned times in UTC, because Polars refuses offsets such as +05:30."""
+    for at, column in enumerate(batch.schema):
+        if getattr(column.type, "tz", None):
+            in_utc = batch.column(at).cast(pa.timestamp(column.type.unit))
+            batch = batch.set_column(at, column.name, in_utc)
     return pl.DataFrame(batch).with_columns(
         pl.col(pl.Boolean).cast(pl.Int8), pl.col(pl.Duration).dt.total_milliseconds() / 1000
     )
 
 
 def _block(
-    frame: pl.DataFrame, time_columns: list[TimeColumn], wordy: list[int], decimal: str
+    batch: pa.RecordBatch, time_columns: list[TimeColumn], wordy: list[int], decimal: str
 ) -> Block:
+    frame = _frame(batch)
     columns = frame.get_columns()
+    zones = [getattr(kind, "tz", None) for kind in batch.schema.types]
     numbers = np.full((frame.width, frame.height), np.nan)
     for out, column in zip(numbers, columns, strict=True):
         if column.dtype.is_numeric():
             out[:] = column.cast(pl.Float64).to_numpy()
     numbers[np.isinf(numbers)] = np.nan
     stamps = [
-        typed_stamps(columns[time.positions[0]])
+        typed_stamps(columns[time.positions[0]], zones[time.positions[0]])
         if len(time.positions) == 1 and columns[time.positions[0]].dtype.is_temporal()
         else time.parse(lambda at: columns[at].cast(pl.String), numbers)
         for time in time_columns

@@ -12,7 +12,8 @@ from islib_core.errors import listed
 _NAME = re.compile(
     r"(?P<stem>.*?)[\W_]*(?P<kind>quality[ _]?detail|opc[ _]?quality|"
     r"(?:data[ _]?)?quality(?:[ _]?(?:code|flag))?|qualität|qualidade|calidad|qualité|"
-    r"q?status(?:[ _]?code)?|validity|valid|confidence|questionable|(?<=[\W_])(?:q|qual|conf))\W?",
+    r"q?status(?:[ _]?code)?|validity|valid|confidence|questionable|dataintegrity|"
+    r"^(?:is[ _]?)?good|(?<=[\W_])(?:q|qual|conf))\W?",
     re.IGNORECASE,
 )
 _VALUE_ENDING = re.compile(r"[\W_]*(?:value|val|pv|v)\W?$", re.IGNORECASE)
@@ -100,7 +101,7 @@ def apply_quality(
         words, codes = ["", *text.categories], text.codes.astype(int) + 1
         bad = np.array([word not in good[kinds[at]] for word in words])[codes]
         states = [
-            word if len(word) > 2 and word[0].isalpha() else f"Quality {word}" for word in words
+            word if len(word) > 1 and _BAD.fullmatch(word) else f"Quality {word}" for word in words
         ]
         for owner in owned[at]:
             masked += int((bad & ~np.isnan(kept[owner].numbers)).sum())
@@ -126,7 +127,7 @@ def _good_codes(kind: str, seen: Counter[str], alone: bool, record: Record) -> s
     good = {word for word in words if _GOOD.match(word) or word.casefold() == true}
     if kind in _CONFIDENCE:
         good |= {word for word, code in codes.items() if code > 0}
-    elif kind in ("validity", "valid"):
+    elif kind in ("validity", "valid", "good", "isgood"):
         good.add("1")
     elif kind in ("qualitydetail", "opcquality") or any(
         code in _OPC_GOOD for code in codes.values()

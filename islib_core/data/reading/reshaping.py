@@ -14,9 +14,10 @@ IGNITION_TIME = "t_stamp"
 def upright(part: Part, has_names: bool, record: Record) -> Part:
     """Turn a bare matrix whose lines are tags, so that its columns are."""
     asked = record.options.transposed
-    bare = not has_names and part.times is None
+    labelled = (np.isnan(column.numbers).all() for column in part.columns.values())
+    bare = not has_names and part.times is None and not next(labelled, False)
     if asked and not bare:
-        raise record.error("has tag names or times. Only a table of numbers can be transposed.")
+        raise record.error("has names or times. Only a bare table of numbers can be transposed.")
     if not (asked or (asked is None and bare and len(part.columns) > 2 * part.length > 2)):
         return part
     matrix = np.column_stack([column.numbers for column in part.columns.values()])

@@ -19,6 +19,7 @@ _SUMMARY = re.compile(
     r"(?:grand )?totals?|sum|summe|average|avg|mean|median|min(?:imum)?|max(?:imum)?|std.*|count",
     re.IGNORECASE,
 )
+_ADVICE = "Check the read option separator, or export it again as CSV."
 MOST_TRAILER_ROWS = 20
 
 
@@ -129,14 +130,16 @@ def _texts_by_column(words: Words, length: int) -> dict[int, tuple[np.ndarray, l
 def _report_oddities(body: Body, blocks: list[Block], first_lines: Ints) -> None:
     """Tell of rows of the wrong length, and of thousands marks."""
     record = body.record
-    short, long = [], []
+    short, unclear = [], []
     for block, first in zip(blocks, first_lines.tolist(), strict=False):
         short += [first + row for row in block.short if block.has_numbers[row]]
-        long += [first + row for row in block.long]
-    if long:
-        found = f"{count(len(long), 'row')} with more cells than the header, first row {long[0]}"
-        if too_many(len(long), first_lines[-1] - first_lines[0]):
-            raise record.error(f"has {found}. {COMMA_ADVICE}")
+        unclear += [first + row for row in block.unclear]
+    if unclear:
+        rows = count(len(unclear), "row")
+        found = f"{rows} whose cells do not match the header, first row {unclear[0]}"
+        if too_many(len(unclear), first_lines[-1] - first_lines[0]):
+            advice = COMMA_ADVICE if body.record.decided.get("separator") == "comma" else _ADVICE
+            raise record.error(f"has {found}. {advice}")
         record.note(f"Left out {found}: there is no telling which cell is which.")
     if short and len(body.time_columns) < 2:
         record.note(

@@ -39,9 +39,9 @@ COUNTER_NAME = _words(
     r"(?:[ _]?(?:number|num|no\.?|id|#))?|zeile|linha|fila|ligne"
 )
 TAG_NAME = _words(
-    r"(?:.*[\W_])?(?:(?:tag|var|variable|point|item|signal|sensor|channel|parameter|series|metric|"
-    r"attribute)[\W_]?(?:name|id|path|index)?s?|name|(?:data ?)?source|path|messstelle|"
-    r"nome|nombre|nom)"
+    r"(?:pi |full )?(?:tag|var|variable|point|item|signal|sensor|channel|parameter|series|metric|"
+    r"attribute)[\W_]?(?:name|(?P<id>id|index)|path)?s?|name|(?:data ?)?source|path|messstelle|"
+    r"nome|nombre|nom"
 )
 VALUE_NAME = _words(
     r"(?:.*[\W_]|var|v|tag|float)?(?:values?|val|reading|(?:mess)?wert|valor|valeur|waarde)"

@@ -140,7 +140,6 @@ def parse_epoch(numbers: Floats, per_second: int) -> Stamps:
     return Stamps({ANY_ORDER: microseconds.astype("datetime64[us]")}, {None})
 
 
-def typed_stamps(times: pl.Series) -> Stamps:
-    """The times of a column that its file stores as dates."""
-    zone = getattr(times.dtype, "time_zone", None)
-    return Stamps({ANY_ORDER: times.cast(pl.Datetime("us", zone)).to_numpy()}, {zone})
+def typed_stamps(times: pl.Series, zone: str | None) -> Stamps:
+    """The times of a column that its file stores as dates, in UTC if it has a zone."""
+    return Stamps({ANY_ORDER: times.cast(pl.Datetime("us")).to_numpy()}, {zone})

@@ -1,6 +1,7 @@
 """Finding the columns that hold the time: as text, as a date and a clock, or as numbers."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,7 +12,7 @@ import polars as pl
 from islib_core.data.reading.dates import CLOCK, date_spelling
 from islib_core.data.reading.header import Outline
 from islib_core.data.reading.record import Record
-from islib_core.data.reading.spelling import ELAPSED_NAME, TIME_NAME, Kind
+from islib_core.data.reading.spelling import COUNTER_NAME, ELAPSED_NAME, TIME_NAME, Kind
 from islib_core.data.reading.stamps import (
     EXCEL_DAYS,
     UNIX_SECONDS,
@@ -24,10 +25,12 @@ from islib_core.errors import did_you_mean, listed
 from islib_core.numerics.arrays import Floats
 
 NO_TIME_COLUMN = "none"
+WIDE, LONG, SIDE_BY_SIDE = "wide", "long", "side-by-side"
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _MILLISECONDS = re.compile(r"millitm|milli(?:second|sec)s?|msec", re.IGNORECASE)
 _DURATION = re.compile(r"[\W_](?:m?s|sec\w*|min\w*|h|hrs?|hours?)\W?$|run|elapsed|cycle", re.I)
 _SHORT_CLOCK = re.compile(r"\d{1,2}\.\d\d")
+_SHORT_DATE = re.compile(r"\d{1,2}\D\d{1,2}\D\d\d")
 _MIDNIGHT = r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$"
 _DAY_ZERO = r"^(?:1899|1900|1970)-\d\d-\d\d[ T]"
 _DATE_LIKE = re.compile(r"\d{4}.*\d:\d|\d:\d.*\d{4}|\d+[-/.]\w+[-/.]\d+")
@@ -87,10 +90,45 @@ def find_time_columns(outline: Outline, names: list[str], record: Record) -> lis
         found = [each for each in every if asked in (names[at] for at in each.positions)]
     if not found:
         _refuse_unreadable_time(outline, names, record)
+    layout = record.options.layout
+    if len(found) > 1 and not (
+        layout == SIDE_BY_SIDE if layout else _paired(found, outline, names)
+    ):
+        found = [max(found, key=lambda each: _fitness(each, outline, names))]
+        record.note(f"Of several times, that in column {found[0].positions[0] + 1} was used.")
     extra = [at for at, name in enumerate(names) if _MILLISECONDS.fullmatch(name)]
     if extra and len(found) == 1 and found[0].form == "text":
         return [replace(found[0], positions=(*found[0].positions, extra[0]), milliseconds=True)]
     return found
+
+
+def column_groups(times: list[TimeColumn], columns: list[int]) -> list[list[int]]:
+    """For each time, the columns that follow it, or that precede it if a time comes last."""
+    firsts = [min(time.positions) for time in times]
+    times_come_first = max(columns, default=0) > firsts[-1]
+    groups: list[list[int]] = [[] for _ in times]
+    for at in columns:
+        groups[max(bisect(firsts, at) - times_come_first, 0)].append(at)
+    return groups
+
+
+def _paired(times: list[TimeColumn], outline: Outline, names: list[str]) -> bool:
+    """Whether each time column has tags of its own, as in the side-by-side layout."""
+    taken = {at for time in times for at in time.positions}
+    used = [at for at, name in enumerate(names) if at not in taken and (name or outline.cells(at))]
+    used = [at for at in used if at or not COUNTER_NAME.fullmatch(names[at])]
+    sizes = set(map(len, column_groups(times, used)))
+    stems = {re.sub(r"[\W\d_]", "", names[time.positions[0]]) for time in times} - {""}
+    # A batch's start time stands on many rows, and a tag's own time does not.
+    own_times = all(_fitness(time, outline, names)[0] for time in times)
+    return 0 not in sizes and (len(stems) <= 1 or (len(sizes) == 1 and own_times))
+
+
+def _fitness(time: TimeColumn, outline: Outline, names: list[str]) -> tuple[bool, ...]:
+    """How well a column would do as the time of its rows. Greater is better."""
+    cells = outline.cells(time.positions[-1])
+    named = bool(TIME_NAME.fullmatch(names[time.positions[0]])) or time.positions[0] == 0
+    return 2 * len(set(cells)) >= len(cells), len(cells) == len(outline.sample), named
 
 
 def _written(outline: Outline, names: list[str]) -> list[TimeColumn]:
@@ -110,6 +148,10 @@ def _written(outline: Outline, names: list[str]) -> list[TimeColumn]:
         needs_clock = all(re.search(_MIDNIGHT, cell) for cell in timed)
         beside = sorted(clocks, key=lambda clock: abs(clock - at - 0.1))[: int(needs_clock)]
         clocks -= set(beside)
+        # Version and batch numbers such as 1.2.10 are spelled like dates.
+        bare = at and not beside and _mostly(outline.cells(at), _SHORT_DATE.fullmatch)
+        if bare and names[at] and not TIME_NAME.fullmatch(names[at]):
+            continue
         found.append(TimeColumn((at, *beside)))
     return found
 
