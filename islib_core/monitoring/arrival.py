@@ -10,8 +10,6 @@ from islib_core.data.sampling import Sampling
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, did_you_mean, listed
 
-# Periods that differ by less than this factor are the same period with jitter.
-_PERIOD_TOLERANCE = 1.4
 _TELLING_ROWS = 5
 
 
@@ -28,6 +26,8 @@ def tags_of(
             + (hint if hint.startswith("Did") else "Export the same tags as for training.")
         )
     wanted = dict.fromkeys([*required, *blank, *(tag for tag in optional if tag in numeric)])
+    if wanted.keys() == columns == numeric:
+        return table
 
     def readings(tag: str) -> np.ndarray:
         if tag in numeric:
@@ -68,10 +68,10 @@ def paced(table: TagTable, trained: Sampling, remembers: bool) -> TagTable:
     Another sampling period is refused if the model `remembers` earlier rows.
     """
     found = table.sampling
-    if found.timed != trained.timed:
+    if found == trained or found.timed != trained.timed:
         return table
-    ratio = max(found.period / trained.period, trained.period / found.period)
-    if ratio <= _PERIOD_TOLERANCE or table.index[:10_000].nunique() < _TELLING_ROWS:
+    alike = found.period < trained.longest_step and trained.period < found.longest_step
+    if alike or table.index[:10_000].nunique() < _TELLING_ROWS:
         return replace(table, known_sampling=trained)
     if remembers:
         raise DataError(

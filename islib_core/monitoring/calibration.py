@@ -15,7 +15,7 @@ from islib_core.numerics.arrays import Floats, Ints, chunks, spread
 from islib_core.progress import Progress
 
 # In z-scores. Below it an error is rounding, as when the target is an exact sum of its inputs.
-_LEAST_ERROR = 1e-12
+_LEAST_ERROR = 1e-10
 _ERROR_ROWS = 1_000
 _RELIANCE_CELLS = 2_000_000
 

@@ -69,13 +69,16 @@ class Detector:
         return result
 
     def _scores(self, batch: Batch) -> Floats:
+        scores = np.full((3, len(batch.inputs)), np.nan)
+        if isinstance(self.model, Pca):
+            scores[[0, 2]] = self.model.statistics(batch)
+            if batch.missing is None:
+                return scores[:, batch.wanted]
         terms, prediction = self._assess(batch)
-        scores = np.full((3, len(terms)), np.nan)
         scores[0] = terms.sum(axis=1)
+        scores[2, np.isnan(scores[0])] = np.nan
         if prediction is not None:
             scores[1] = prediction[:, 0]
-        if isinstance(self.model, Pca):
-            scores[2] = np.where(np.isnan(scores[0]), np.nan, self.model.t2(batch))
         return scores[:, batch.wanted]
 
     def _expected(self, batch: Batch) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -9,12 +10,15 @@ import numpy as np
 from islib_core.data.table import Input, TagTable
 from islib_core.monitoring.gaps import fill, learn_precision
 from islib_core.monitoring.profiles import Profile
-from islib_core.numerics.arrays import Floats, Ints, Mask, Rows, chunks, spread
+from islib_core.numerics.arrays import Floats, Ints, Mask, Rows, spread
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
 R = TypeVar("R")
 
+_BATCH_CELLS = 2**18
+# A batch is long beside the past that it must read again.
+_BATCH_MEMORIES = 30
 _PRECISION_ROWS = 4_096
 # Far beyond any limit, and small enough to square and add.
 _LARGEST_SCORE = 1e9
@@ -27,7 +31,7 @@ class Batch:
     Attributes:
         inputs: Rows × inputs, with missing cells filled.
         measured: What the model is to match: the target, or else the inputs.
-        missing: Which of the encoder's columns were filled; None if none was.
+        missing: Which of the encoder's columns were filled; None is short for none of them.
         history: How many rows of the batch lead up to each row without a break.
         wanted: The rows that were asked for.
     """
@@ -63,9 +67,9 @@ class Encoder:
     ) -> "Encoder":
         draft = cls(tuple(inputs), target, dict(profiles), np.empty((0, 0)))
         sample = rows[spread(len(rows), max(_PRECISION_ROWS, 2 * len(inputs)))]
-        return replace(draft, precision=learn_precision(draft._scores(table, sample)))
+        return replace(draft, precision=learn_precision(draft._scores(table, sample)[0]))
 
-    @property
+    @cached_property
     def columns(self) -> list[Input]:
         return list(dict.fromkeys([*self.inputs, *(Input(tag) for tag, _ in self.inputs)]))
 
@@ -75,12 +79,17 @@ class Encoder:
         return [tag for tag, _ in self.inputs] if self.target is None else [self.target]
 
     @property
+    def tags(self) -> list[str]:
+        """The inputs' tags, then the target."""
+        return list(dict.fromkeys([*(tag for tag, _ in self.inputs), *self.monitored]))
+
+    @property
     def longest_lag(self) -> int:
         return max(lag for _, lag in self.inputs)
 
     def decode(self, scores: Floats) -> Floats:
         """Z-scores of the monitored tags in their own units."""
-        mean, std, _, _ = self._statistics(self.monitored)
+        mean, std, _, _ = self._monitored_statistics
         return scores * std + mean
 
     def map(
@@ -92,17 +101,16 @@ class Encoder:
         progress: Progress = SILENT,
     ) -> Iterator[R]:
         """`work` on batches that cover the sorted `rows`, in order and on every core."""
-        width = max(4 * len(self.inputs), 64)
-        parts = [rows[part] for part in chunks(len(rows), width)]
-        mapper = thread_map if len(parts) > 1 else map
-        results = mapper(lambda part: work(self.batch(table, part, memory)), parts)
-        for _, result in zip(progress.track(parts), results, strict=True):
-            yield result
+        if not len(rows):
+            return
+        size = max(_BATCH_CELLS // max(len(self.inputs), 16), 1_024, _BATCH_MEMORIES * memory)
+        read = _rows_added(table, rows, memory).cumsum()
+        parts = np.split(rows, np.flatnonzero(np.diff(read // size)) + 1)
+        yield from thread_map(lambda part: work(self.batch(table, part, memory)), parts, progress)
 
     def batch(self, table: TagTable, rows: Ints, memory: int = 0) -> Batch:
         """The sorted `rows`, each after up to `memory` rows of its segment."""
-        lead = np.minimum(table.history[rows], memory)
-        added = np.minimum(np.diff(rows, prepend=-1), lead + 1)
+        added = _rows_added(table, rows, memory)
         places = added.cumsum() - 1
         positions = np.arange(places[-1] + 1) + np.repeat(rows - places, added)
         order = np.arange(len(positions))
@@ -110,35 +118,52 @@ class Encoder:
         history = np.minimum(table.history[positions], order - run_start)
         source = _as_slice(positions)
 
-        values = self._scores(table, source)
-        missing = np.isnan(values) if np.isnan(values.sum()) else None
+        values, missing = self._scores(table, source)
         if missing is not None:
             fill(values, missing, self.precision)
         measured = inputs = values[:, : len(self.inputs)]
         if self.target is not None:
-            measured = self._standardised(table.values([self.target], source), [self.target])
+            measured = table.values([self.target], source)
+            _standardise(measured, *self._monitored_statistics[:2])
         return Batch(inputs, measured, missing, history, _as_slice(places))
 
-    def _scores(self, table: TagTable, rows: Rows) -> Floats:
-        columns = self.columns
-        tags = [tag for tag, _ in columns]
-        values = table.lagged(columns, rows)
+    def _scores(self, table: TagTable, rows: Rows) -> tuple[Floats, Mask | None]:
+        """The columns' z-scores, and which are missing if any is."""
+        mean, std, low, high = self._column_statistics
+        values = table.lagged(self.columns, rows)
         if self.target is not None:
             # An input that strays more than its whole training range must not wreck a prediction.
-            _, _, low, high = self._statistics(tags)
             values.clip(2 * low - high, 2 * high - low, out=values)
-        return self._standardised(values, tags)
+        return values, _standardise(values, mean, std)
 
-    def _standardised(self, values: Floats, tags: Sequence[str]) -> Floats:
-        mean, std, _, _ = self._statistics(tags)
-        values -= mean
-        values.clip(-_LARGEST_SCORE * std, _LARGEST_SCORE * std, out=values)
-        values *= 1 / std
-        return values
+    @cached_property
+    def _column_statistics(self) -> Floats:
+        return self._statistics([tag for tag, _ in self.columns])
+
+    @cached_property
+    def _monitored_statistics(self) -> Floats:
+        return self._statistics(self.monitored)
 
     def _statistics(self, tags: Sequence[str]) -> Floats:
         profiles = (self.profiles[tag] for tag in tags)
         return np.array([(tag.mean, tag.std, tag.low, tag.high) for tag in profiles]).T
+
+
+def _rows_added(table: TagTable, rows: Ints, memory: int) -> Ints:
+    """How many rows each of `rows` adds to a batch: itself, and the past not yet in it."""
+    return np.minimum(np.diff(rows, prepend=-1), np.minimum(table.history[rows], memory) + 1)
+
+
+def _standardise(values: Floats, mean: Floats, std: Floats) -> Mask | None:
+    """Turn `values` into z-scores in place, and return which are missing if any is."""
+    with np.errstate(over="ignore"):
+        values -= mean
+        values *= 1 / std
+        cells = values.ravel("K")
+        if cells @ cells < _LARGEST_SCORE**2:
+            return None
+    values.clip(-_LARGEST_SCORE, _LARGEST_SCORE, out=values)
+    return np.isnan(values)
 
 
 def _as_slice(rows: Ints) -> Rows:

@@ -18,6 +18,7 @@ from islib_core.monitoring import status
 from islib_core.monitoring.arrival import joined, paced, tags_of
 from islib_core.monitoring.detector import Detector
 from islib_core.monitoring.feed import Running, frozen
+from islib_core.monitoring.last_rows import LastRows
 from islib_core.monitoring.packing import FORMAT_VERSION, pack
 from islib_core.monitoring.profiles import Profile, outside_range
 from islib_core.monitoring.settings import ModelName, ModelSettings
@@ -63,6 +64,7 @@ class Monitor:
     preparation: Preparation
     stop_rule: StopRule
     frozen_rows: int | None
+    last_rows: LastRows | None
     sampling: Sampling
     units: dict[str, str]
     read_options: dict[str, Any]
@@ -86,8 +88,7 @@ class Monitor:
     @property
     def tags(self) -> list[str]:
         """The tags that it needs: its inputs, then its target."""
-        tags = [*(tag for tag, _ in self.inputs), *self.detector.encoder.monitored]
-        return list(dict.fromkeys(tags))
+        return self.detector.encoder.tags
 
     @property
     def memory(self) -> int:
@@ -119,7 +120,8 @@ class Monitor:
 
         A target adds `prediction` and `measured`; PCA adds `t2` and `t2_limit`. The statistic is
         missing where the status is "no data" or "plant stopped". Calls are independent: to carry
-        on from an earlier piece, pass its `tail` as `past`.
+        on from an earlier piece, pass its `tail` as `past`. The end of training is the past of data
+        that follows on from it.
         """
         seen = self._prepare(data, past)
         table = seen.table
@@ -148,6 +150,11 @@ class Monitor:
         if not len(table) and past is not None:
             return self.tail(past)
         first = max(len(table) - self.context_rows, 0)
+        if self.preparation.period_seconds and first:
+            # This export may hold more rows in a period than the training data did.
+            steps = self.context_rows / self.preparation.rows_per_step + 1
+            span = pd.Timedelta(seconds=steps * self.preparation.period_seconds)
+            first = min(first, table.index.searchsorted(table.index[-1] - span))
         if table.breaks is not None:
             first += np.flatnonzero(table.breaks[first:]).max(initial=0)
         return table.frame.iloc[first:].copy()
@@ -198,6 +205,8 @@ class Monitor:
         required = list(dict.fromkeys(tag for tag, _ in self.inputs))
         optional = [*encoder.profiles, *rule.tags, *rule.witnesses]
         table = tags_of(table, required, encoder.monitored, optional)
+        if self.last_rows and (past is None or not len(past)):
+            past = self.last_rows.before(table.index, self.tags, self.sampling)
         return table if past is None else joined(as_table(past), table)
 
     def _prepare(self, data: Data, past: Data | None) -> _Prepared:

@@ -14,11 +14,11 @@ _ARRAY = "$array"
 
 
 def pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
-    """`value` as JSON-ready data. Each array goes into `arrays`, and leaves its name behind."""
+    """`value` as JSON-ready data. Each array goes into `arrays`, and leaves its number behind."""
     if isinstance(value, np.ndarray):
-        name = f"array-{len(arrays)}"
-        arrays[name] = value
-        return {_ARRAY: name}
+        number = len(arrays)
+        arrays[f"array-{number}"] = value
+        return {_ARRAY: number}
     if isinstance(value, Settings):
         return value.model_dump(mode="json")
     if is_dataclass(value):
@@ -36,9 +36,9 @@ def unpack(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
         return [unpack(item, arrays) for item in value]
     if not isinstance(value, dict):
         return value
-    if value.keys() != {_ARRAY}:
+    if not isinstance(value.get(_ARRAY), int):
         return {key: unpack(item, arrays) for key, item in value.items()}
-    array = arrays[value[_ARRAY]]
+    array = arrays[f"array-{value[_ARRAY]}"]
     if array.dtype.kind not in "if" or not np.isfinite(array).all():
         raise ValueError("An array holds something other than finite numbers.")
     return array

@@ -117,7 +117,7 @@ class ModelSettings(Settings):
         description="The share of the reservoir renewed at each sample. Less suits a slow process.",
     )
     input_gain: float = Field(
-        0.3,
+        0.1,
         ge=0.01,
         le=3,
         title="Input gain (ESN)",

@@ -30,6 +30,8 @@ def _try_out(monitor: Monitor) -> None:
     detector = monitor.detector
     usual = {tag: np.full(4, detector.encoder.profiles[tag].mean) for tag in monitor.tags}
     usual[monitor.inputs[0].tag][0] = np.nan
+    if monitor.last_rows and monitor.last_rows.values.shape[1:] != (len(usual),):
+        raise ValueError("The last rows are not those of the model's tags.")
     table, rows = TagTable(pd.DataFrame(usual)), np.arange(4)
     try:
         with np.errstate(divide="raise", over="raise", invalid="raise"):

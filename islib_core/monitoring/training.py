@@ -15,6 +15,7 @@ from islib_core.monitoring.calibration import calibrate
 from islib_core.monitoring.encoding import Encoder
 from islib_core.monitoring.feed import Running, learn_frozen_rows
 from islib_core.monitoring.inputs import as_inputs, learnable_rows, screen, with_history
+from islib_core.monitoring.last_rows import LastRows
 from islib_core.monitoring.models.base import Training
 from islib_core.monitoring.models.catalogue import FITTERS
 from islib_core.monitoring.models.relations import LAGS
@@ -64,7 +65,9 @@ def train(
     calibration = calibrate(training, fit, progress.part(0.8, 1))
 
     encoder = training.encoder
-    tags = list(dict.fromkeys([*(tag for tag, _ in encoder.inputs), *encoder.monitored]))
+    # Rows that were smoothed or resampled cannot stand in front of rows that are yet to be.
+    reusable = not (preparation.memory or running.idle[-1])
+    context = (calibration.detector.memory + settings.window - 1) * reusable
     read = {*encoder.profiles, *stop_rule.tags, *stop_rule.witnesses}
     rules = tuple(rule for rule in preparation.rules if rule.tag in read)
     return Monitor(
@@ -75,7 +78,8 @@ def train(
         t2_limit=calibration.t2_limit,
         preparation=preparation.changed(rules=rules),
         stop_rule=stop_rule,
-        frozen_rows=learn_frozen_rows(running.table, tags),
+        frozen_rows=learn_frozen_rows(running.table, encoder.tags),
+        last_rows=LastRows.of(running.table, encoder.tags, context),
         sampling=table.sampling,
         units={tag: unit for tag, unit in table.units.items() if tag in read},
         read_options=reusable_options(table),
@@ -105,7 +109,7 @@ def _prepared(
     """The table in plant units, and a preparation that leaves new data in them too."""
     usable_tags(table, target)
     if preparation is None:
-        preparation = learn_preparation(table)
+        preparation = learn_preparation(table, target)
         table = preparation.apply(table)
     scaled = [rule for rule in preparation.rules if (rule.offset, rule.scale) != (0, 1)]
     if not scaled:

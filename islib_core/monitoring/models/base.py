@@ -1,11 +1,11 @@
 """What every model is, what it learns from, and what fitting returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from math import ceil
-from typing import TypeVar
+from operator import add
 
 import numpy as np
 
@@ -17,11 +17,10 @@ from islib_core.numerics.folds import blocks
 from islib_core.numerics.moments import Moments
 from islib_core.progress import SILENT, Progress
 
-R = TypeVar("R")
-
 _STRETCH = 500
 _CALIBRATION_ROWS = 20_000
 _CALIBRATION_EXCEEDANCES = 200
+_CALIBRATION_CELLS = 8_000_000
 
 
 class Model(ABC):
@@ -79,22 +78,27 @@ class Training:
     def calibration_blocks(self) -> list[Ints]:
         """Enough of each block to place the limit, in stretches spread over it."""
         most = max(_CALIBRATION_ROWS, _CALIBRATION_EXCEEDANCES / self.settings.false_alarm_rate)
-        every = ceil(len(self.rows) / most)
+        every = ceil(len(self.rows) / min(most, _CALIBRATION_CELLS / len(self.encoder.inputs)))
         return [rows[np.arange(len(rows)) // _STRETCH % every == 0] for rows in self.blocks]
-
-    def map_blocks(self, work: Callable[[Batch], R], memory: int = 0) -> list[list[R]]:
-        """For each block, `work` on each of its batches."""
-        share = 0.7 / len(self.blocks)
-        parts = (self.progress.part(n * share, (n + 1) * share) for n in range(len(self.blocks)))
-        return [
-            list(self.encoder.map(work, self.table, rows, memory, part))
-            for rows, part in zip(self.blocks, parts, strict=True)
-        ]
 
     def moments(self, features: Callable[[Batch], Floats], memory: int = 0) -> list[Moments]:
         """For each block, the moments of some features of its rows."""
-        parts = self.map_blocks(lambda batch: Moments.of(features(batch)[batch.wanted]), memory)
-        return [Moments.total(block) for block in parts]
+        return self.moment_sets([features], memory)[0]
+
+    def moment_sets(
+        self, sets: Sequence[Callable[[Batch], Floats]], memory: int
+    ) -> list[list[Moments]]:
+        """`moments` for several sets of features, from one pass over the rows."""
+
+        def of_batch(batch: Batch) -> list[Moments]:
+            return [Moments.of(features(batch)[batch.wanted]) for features in sets]
+
+        totals, share = [], 0.7 / len(self.blocks)
+        for number, rows in enumerate(self.blocks):
+            progress = self.progress.part(number * share, (number + 1) * share)
+            parts = self.encoder.map(of_batch, self.table, rows, memory, progress)
+            totals.append(reduce(lambda ours, theirs: list(map(add, ours, theirs)), parts))
+        return [list(by_block) for by_block in zip(*totals, strict=True)]
 
     def sample(self, most: int) -> tuple[Floats, Floats, Ints]:
         """The inputs, measured values and block numbers of at most `most` evenly spread rows."""

@@ -1,11 +1,14 @@
 """The default monitor: decorrelated residuals of levels and steps, at several time scales.
 
 Each *view* is a weighted sum of squares over the tags: of the levels, of the latest step, and of
-the steps summed over 4, 16 and 64 rows. The statistic is the view that is furthest out.
+the steps summed over 4, 16 and 64 rows. One more is the largest single level, which a sum over
+many tags would drown. Each tag is weighted by its spread on held-out rows, and each view so that
+it reaches 1 about as rarely as the others. The statistic is the view that is furthest out.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -29,16 +32,24 @@ _LEVEL_MARGIN = 2.0
 _LEAST_LEVEL_REFERENCE = 10.0
 # One jolt, such as a change of load, must not fill the longer windows. In noise units.
 _JOLT = 8.0
+# A window is used if the held-out rows hold so many of its length.
+_LEAST_WINDOWS = 5
 # The mean of |x|³ for a standard normal x.
 _THIRD_MOMENT = 1.5958
 
 
 @dataclass(frozen=True)
 class Dynamic(Model):
-    """`weights` is views × tags: first the levels, then each window that training could fill."""
+    """Groups of related tags, and the weights of the views.
+
+    Attributes:
+        weights: Views × tags: first the levels, then each window that training could fill.
+        lone: The factor that makes a view of the largest term of the levels.
+    """
 
     groups: tuple[Relations, ...]
     weights: Floats
+    lone: float
 
     @property
     def memory(self) -> int:
@@ -48,8 +59,20 @@ class Dynamic(Model):
         return self._joined([group.expected(batch) for group in self.groups])
 
     def terms(self, batch: Batch) -> Floats:
-        levels, steps = self.residuals(batch)
-        return _furthest(self.weights, levels, steps, batch.history)
+        return self.furthest(*self.residuals(batch), batch.history)
+
+    def furthest(self, levels: Floats, steps: Floats, history: Ints) -> Floats:
+        """For each row, the terms of the view whose sum is largest."""
+        terms = levels**2 * self.weights[0]
+        total = terms.sum(axis=1)
+        largest = np.maximum(total, self.lone * terms.max(axis=1))
+        terms *= np.divide(largest, total, out=total, where=total > 0)[:, None]
+        for weights, sums in zip(self.weights[1:], _sums(steps, history), strict=False):
+            squares = sums**2
+            total = squares @ weights
+            np.multiply(squares, weights, out=terms, where=(total > largest)[:, None])
+            largest = np.maximum(largest, total)
+        return terms
 
     def residuals(self, batch: Batch) -> tuple[Floats, Floats]:
         """Of levels and of steps; zero for a tag that is missing."""
@@ -66,25 +89,25 @@ class Dynamic(Model):
 
 def fit_dynamic(training: Training) -> Fit:
     groups = _groups(training)
-
-    def moments(batch: Batch) -> list[Moments]:
-        return [Moments.of(step_features(batch, columns)[0][batch.wanted]) for columns in groups]
-
-    parts = training.map_blocks(moments, LAGS)
-    fits = [
-        fit_relations(columns, [Moments.total(part[number] for part in block) for block in parts])
-        for number, columns in enumerate(training.progress.part(0.7, 0.9).track(groups))
-    ]
-    drafts = [Dynamic(relations, np.empty(0)) for relations in zip(*fits, strict=True)]
+    features = [partial(_features, columns) for columns in groups]
+    moments = training.moment_sets(features, LAGS)
+    fits = list(map(fit_relations, training.progress.part(0.7, 0.9).track(groups), moments))
+    drafts = [Dynamic(relations, np.empty(0), 1.0) for relations in zip(*fits, strict=True)]
     levels, steps, history = _held_out(training, drafts[1:])
-    weights = _weights(levels, steps, history, training.settings.false_alarm_rate)
-    model, *folds = (replace(draft, weights=weights) for draft in drafts)
-    statistic = _furthest(weights, levels, steps, history).sum(axis=1)
+    rate = training.settings.false_alarm_rate
+    level_weights, lone = _level_weights(levels, rate)
+    weights = np.array([level_weights, *_step_weights(steps, history, rate)])
+    model, *folds = (replace(draft, weights=weights, lone=lone) for draft in drafts)
+    statistic = model.furthest(levels, steps, history).sum(axis=1)
     note = (
         f"The {levels.shape[1]:,} tags are modelled in {len(groups)} groups of related tags. "
         "A relation between two groups is not watched."
     )
     return Fit(model, tuple(folds), (note,) if len(groups) > 1 else (), statistic)
+
+
+def _features(columns: Ints, batch: Batch) -> Floats:
+    return step_features(batch, columns)[0]
 
 
 def _groups(training: Training) -> list[Ints]:
@@ -115,19 +138,26 @@ def _held_out(training: Training, folds: list[Dynamic]) -> tuple[Floats, Floats,
     return levels, steps, training.table.select([]).take(rows).history
 
 
-def _weights(levels: Floats, steps: Floats, history: Ints, rate: float) -> Floats:
-    """Scale each tag by its held-out spread, and each view so that it reaches 1 about as rarely."""
-    weights = _spread(levels, 1.0) ** -2 * (1 - _wandering(levels)) ** 4
-    reference = max(percentile_limit(levels**2 @ weights, rate), _LEAST_LEVEL_REFERENCE)
-    views = [weights / (_LEVEL_MARGIN * reference)]
+def _level_weights(levels: Floats, rate: float) -> tuple[Floats, float]:
+    """The weights of the level view, and by how much to raise a lone tag's term."""
+    weights = ((1 - _wandering(levels)) / _spread(levels, 1.0)) ** 2
+    terms = levels**2 * weights
+    together, alone = (
+        _LEVEL_MARGIN * max(percentile_limit(values, rate), _LEAST_LEVEL_REFERENCE)
+        for values in (terms.sum(axis=1), terms.max(axis=1))
+    )
+    return weights / together, together / alone
+
+
+def _step_weights(steps: Floats, history: Ints, rate: float) -> Iterator[Floats]:
+    """The weights for each window that the held-out rows fill often enough."""
     for window, sums in zip(WINDOWS, _sums(steps, history), strict=True):
         full = sums[history >= window - 1]
-        if len(full) < max(2 * window, len(sums) / 4):
-            break
+        if len(full) < max(_LEAST_WINDOWS * window, len(sums) / 4):
+            return
         weights = _spread(full, np.sqrt(window)) ** -2
         reference = percentile_limit(full**2 @ weights, rate) + _ALLOWANCE * (window - 1)
-        views.append(weights / max(reference, 1.0))
-    return np.array(views)
+        yield weights / max(reference, 1.0)
 
 
 def _spread(residuals: Floats, least: float) -> Floats:
@@ -156,15 +186,3 @@ def _sums(steps: Floats, history: Ints) -> Iterator[Floats]:
             shifted = earlier(sums, history, width)
             sums, width = np.add(shifted, sums, out=shifted), 2 * width
         yield sums
-
-
-def _furthest(weights: Floats, levels: Floats, steps: Floats, history: Ints) -> Floats:
-    """For each row, the terms of the view whose sum is largest."""
-    terms = levels**2 * weights[0]
-    largest = terms.sum(axis=1)
-    for weight, sums in zip(weights[1:], _sums(steps, history), strict=False):
-        squares = sums**2
-        total = squares @ weight
-        np.multiply(squares, weight, out=terms, where=(total > largest)[:, None])
-        largest = np.maximum(largest, total)
-    return terms

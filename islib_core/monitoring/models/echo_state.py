@@ -15,6 +15,8 @@ NEURONS = 100
 
 # An echo that has faded to this share of its size is forgotten.
 _FORGOTTEN = 1e-12
+# Moves neurons off the centre of tanh, where it could not follow a square or a product.
+_BIAS = 0.2
 _SETTLING_STEPS = 30
 _LANE_MEMORIES = 3
 
@@ -98,7 +100,7 @@ def fit_echo_state(training: Training) -> Fit:
     rng = np.random.default_rng(settings.seed)
     reservoir = Reservoir(
         feed=rng.standard_normal((width, neurons)) * settings.input_gain / np.sqrt(width),
-        bias=rng.standard_normal(neurons) * settings.input_gain,
+        bias=rng.standard_normal(neurons) * _BIAS,
         recurrent=np.linalg.qr(rng.standard_normal((neurons, neurons))).Q
         * settings.spectral_radius,
         radius=settings.spectral_radius,

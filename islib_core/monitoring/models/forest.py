@@ -13,11 +13,11 @@ from islib_core.numerics.parallel import thread_map
 
 MAX_DEPTH = 24
 
-_FOLD_TREES = 12
+_FOLD_TREES = 10
 _MOST_FEATURES = 64
 _SAMPLE_CELLS = 20_000_000
 # A tree's cost is its rows times the inputs tried at a split.
-_TREE_CELLS = 100_000
+_TREE_CELLS = 60_000
 _TREE_ROWS = (2_000, 10_000)
 _WALK_CELLS = 2**15
 
@@ -101,18 +101,17 @@ def fit_forest(training: Training) -> Fit:
     def grow(number: int) -> Any:
         rng = np.random.default_rng([settings.seed, number])
         allowed = np.flatnonzero(block != held_out[number])
-        rows = rng.choice(allowed, min(len(allowed), most_rows))
+        drawn = rng.choice(allowed, min(len(allowed), most_rows))
+        rows, copies = np.unique(drawn, return_counts=True)
         tree = DecisionTreeRegressor(
             max_depth=MAX_DEPTH,
             min_samples_leaf=settings.leaf_rows,
             max_features=tried,
             random_state=rng.integers(2**31),
         )
-        return tree.fit(inputs[rows], target[rows, 0]).tree_
+        return tree.fit(inputs[rows], target[rows, 0], copies).tree_
 
-    numbers = range(len(held_out))
-    grown = zip(training.progress.track(numbers), thread_map(grow, numbers), strict=True)
-    trees = [tree for _, tree in grown]
+    trees = list(thread_map(grow, range(len(held_out)), training.progress))
     model, *folds = (
         Forest.of([trees[number] for number in np.flatnonzero(held_out == out)])
         for out in np.unique(held_out)

@@ -36,8 +36,15 @@ class Pca(Model):
         # Turning the scaled scores back to the tags keeps their length, so these add up to T².
         return ((self.axes / self.spreads) @ self._scores(batch)).T ** 2
 
-    def t2(self, batch: Batch) -> Floats:
-        return self.spreads**-2 @ self._scores(batch) ** 2
+    def statistics(self, batch: Batch) -> tuple[Floats, Floats]:
+        """The statistic and T² from lengths alone: no residual is formed."""
+        squares = np.square(self._scores(batch))
+        t2 = self.spreads**-2 @ squares
+        if self.alarms_on_t2:
+            return t2, t2
+        inputs, centre = batch.inputs, self.centre
+        length = np.einsum("ij,ij->i", inputs, inputs) - inputs @ (2 * centre) + centre @ centre
+        return np.maximum(length - squares.sum(axis=0), 0), t2
 
     def _scores(self, batch: Batch) -> Floats:
         """Components × rows."""

@@ -19,7 +19,8 @@ LAGS = 2
 # that compresses a tag draws straight lines, whose tiny residuals say nothing about the sensor.
 _NOISE_FLOOR = 0.05
 # Nor is any relation trusted beyond this share of variance, or twin sensors would rule the sum.
-_LOADING = 0.03
+_STEP_LOADING = 0.03
+_LEVEL_LOADING = 0.01
 # A step is not judged once filled inputs add this share to the variance of its prediction.
 _DOUBT = 0.5
 
@@ -101,11 +102,19 @@ def fit_relations(columns: Ints, blocks: Sequence[Moments]) -> list[Relations]:
     errors = [fold.residuals(block) for fold, block in zip(ridge.folds, blocks, strict=True)]
     floor = _NOISE_FLOOR**2 * np.eye(width)
     variance = ridge.error + _NOISE_FLOOR**2
+    # With few rows for each tag, most correlation is chance.
+    crowding = (width / total.count) ** 2
 
     def relations(step: Ridge, seen: Moments, error: Moments) -> Relations:
         levels = seen.select(np.arange(width))
-        level_whitening = _whitening(levels.covariance, np.ones(width))
-        step_whitening = _whitening(error.about(np.zeros(width)) / error.count + floor, variance)
+        level_whitening = _whitening(
+            levels.covariance, np.ones(width), max(_LEVEL_LOADING, crowding)
+        )
+        step_whitening = _whitening(
+            error.about(np.zeros(width)) / error.count + floor,
+            variance,
+            max(_STEP_LOADING, crowding),
+        )
         filled = np.concatenate([1 / np.sum(level_whitening**2, axis=1), total.std[-width:] ** 2])
         reach = step.weights + np.eye(2 * width, width)
         doubt = filled[:, None] * reach**2 / variance
@@ -115,13 +124,13 @@ def fit_relations(columns: Ints, blocks: Sequence[Moments]) -> list[Relations]:
     return [relations(ridge.model, total, Moments.total(errors)), *folds]
 
 
-def _whitening(covariance: Floats, variance: Floats) -> Floats:
+def _whitening(covariance: Floats, variance: Floats, loading: float) -> Floats:
     """Of all decorrelating maps, the one that keeps each output closest to its own tag.
 
     `variance` is that of all the training rows: no fold takes a tag for much quieter than that.
     """
     scale = np.sqrt(variance)
     correlation = covariance / np.outer(scale, scale)
-    np.fill_diagonal(correlation, np.maximum(correlation.diagonal(), 0.5) + _LOADING)
+    np.fill_diagonal(correlation, np.maximum(correlation.diagonal(), 0.5) + loading)
     variances, axes = principal_axes(correlation)
     return (axes / np.sqrt(variances)) @ axes.T / scale[:, None]

@@ -1,0 +1,173 @@
+"""Awkward training data and new data: handled, or refused with a message that names the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import islib_core as il
+from islib_core.data.example import DRIVERS, TARGET
+from islib_core.monitoring import status
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+FEED = "FI-101 Feed flow"
+
+
+@pytest.fixture(scope="module")
+def training(plant):
+    return plant.table.frame.iloc[:6_000]
+
+
+@pytest.fixture(scope="module")
+def later(plant):
+    return plant.table.frame.iloc[6_400:7_200]
+
+
+@pytest.fixture(scope="module")
+def sensor(training):
+    return il.train(training, TARGET, inputs=DRIVERS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"model": "pcaa"}, "Did you mean 'pca'"),
+        ({"model": "ridge"}, "needs a target"),
+        ({"model": "pca", "target": TARGET}, "takes no target"),
+        ({"target": "nothing"}, "no tag 'nothing'"),
+        ({"target": "Fault"}, "holds text"),
+        ({"inputs": ["nothing"]}, "no tag 'nothing'"),
+        ({"inputs": []}, "No inputs"),
+        ({"target": TARGET, "inputs": [(TARGET, 1)]}, "its own inputs"),
+        ({"target": TARGET, "inputs": [(FEED, -1)]}, "whole number"),
+        ({"target": TARGET, "inputs": [(FEED, 9_000)]}, "9000 rows back"),
+        ({"model": "pca", "components": 15}, "at most 14"),
+        ({"model": "autoencoder", "inputs": [FEED]}, "two tags"),
+        ({"alarm_count": 4, "alarm_window": 3}, "4 of the last 3"),
+        ({"false_alarm_rate": 0}, "false_alarm_rate"),
+    ],
+)
+def test_a_bad_request_names_its_cause(training, arguments, message):
+    with pytest.raises(il.IslibError, match=message):
+        il.train(training, **arguments)
+
+
+def test_unusable_data_names_its_cause(training):
+    with pytest.raises(il.IslibError, match="Too few rows"):
+        il.train(training[:5])
+    with pytest.raises(il.IslibError, match="'flat' do not vary"):
+        il.train(training.assign(flat=1.0), TARGET, inputs=["flat"])
+    staggered = pd.DataFrame(np.where(np.eye(3), 1, np.nan)[np.arange(300) // 100])
+    with pytest.raises(il.IslibError, match="different times"):
+        il.train(staggered.mul(np.random.default_rng(0).standard_normal(300), axis=0))
+
+
+@pytest.mark.parametrize(
+    ("target", "model"),
+    [(None, "dynamic"), (None, "pca"), (None, "autoencoder"), (0, "ridge"), (0, "mlp"), (0, "esn")],
+)
+def test_fewer_rows_than_tags_still_train(target, model):
+    data = pd.DataFrame(np.random.default_rng(0).standard_normal((324, 40)))
+    scores = il.train(data[:24], target, model).score(data[24:])
+    assert np.isfinite(scores["statistic"]).all()
+    assert scores["alarm"].mean() < 0.1
+
+
+def test_empty_and_constant_tags_are_left_out_with_a_note(training, later):
+    monitor = il.train(training.assign(empty=np.nan, flat=3.0))
+
+    assert not {"empty", "flat"} & set(monitor.tags)
+    assert "'empty'" in monitor.notes[0] and "'flat'" in monitor.notes[1]
+    assert monitor.score(later)["alarm"].mean() < 0.03
+
+
+def test_a_laboratory_target_trains_and_every_row_gets_a_prediction(training, later):
+    def sparse(frame):
+        return frame.assign(**{TARGET: frame[TARGET].where(np.arange(len(frame)) % 48 == 7)})
+
+    scores = il.train(sparse(training), TARGET, inputs=DRIVERS).score(sparse(later))
+
+    assert (scores["prediction"] - later[TARGET])[3:].std() < 3.5
+    assert (scores["status"] == status.NO_DATA).equals(sparse(later)[TARGET].isna())
+    with pytest.raises(il.IslibError, match="alarm_window"):
+        il.train(sparse(training), TARGET, alarm_count=3)
+
+
+def test_a_soft_sensor_predicts_without_its_target_column(sensor, later):
+    scores = sensor.score(later.drop(columns=TARGET))
+    assert scores["prediction"].equals(sensor.score(later)["prediction"])
+    assert (scores["status"] == status.NO_DATA).all()
+
+
+def test_the_first_rows_of_a_segment_are_predicted_and_keep_the_rate(sensor, later):
+    scattered = il.TagTable(later).take(np.arange(0, len(later), 2))
+    scores = sensor.score(scattered)
+
+    assert (scores["prediction"] - scores["measured"]).std() < 20
+    assert scores["statistic"].notna().all()
+    assert scores["alarm"].mean() < 0.03
+
+
+def test_losing_the_input_that_matters_is_no_data():
+    data = pd.DataFrame(np.random.default_rng(0).standard_normal((500, 4)), columns=list("abcd"))
+    data["y"] = data["a"] + 0.1 * data.pop("d")
+    monitor = il.train(data, "y")
+
+    assert (monitor.score(data.assign(a=np.nan))["status"] == status.NO_DATA).all()
+    assert (monitor.score(data.assign(b=np.nan))["status"] == status.NORMAL).mean() > 0.97
+
+
+def test_a_quiet_input_that_leaps_does_not_wreck_the_prediction(training, later):
+    quiet = 5 + 1e-3 * np.random.default_rng(0).standard_normal(len(training))
+    monitor = il.train(training.assign(quiet=quiet), TARGET, inputs=[*DRIVERS, "quiet"])
+    scores = monitor.score(later.assign(quiet=9.0))
+
+    assert (scores["prediction"] - later[TARGET]).abs().median() < 3
+    assert (scores["status"] == status.OUTSIDE_RANGE).mean() > 0.95
+
+
+def test_another_sampling_period_is_refused_only_by_a_model_that_looks_back(
+    sensor, training, later
+):
+    with pytest.raises(il.IslibError, match="15 min.*5 min"):
+        sensor.score(later[::3])
+    static = il.train(training, model="pca")
+    pd.testing.assert_frame_equal(static.score(later[::3]), static.score(later)[::3])
+
+
+def test_only_the_very_next_row_number_follows_on_from_training(plant):
+    frame = plant.table.frame.reset_index(drop=True)
+    monitor = il.train(frame[:1_000], TARGET, inputs=DRIVERS)
+    whole = monitor.score(frame)["prediction"]
+
+    assert monitor.score(frame[1_000:])["prediction"][1_000] == pytest.approx(whole[1_000])
+    fresh = monitor.score(frame[1_001:].reset_index(drop=True))["prediction"][0]
+    assert monitor.score(frame[1_001:])["prediction"][1_001] == fresh != pytest.approx(whole[1_001])
+
+
+def test_overlapping_exports_carry_on_where_they_overlap(training, later):
+    monitor = il.train(training)
+    past = monitor.tail(later[:400])
+    again = monitor.score(later[395:], past)
+    pd.testing.assert_frame_equal(again[5:], monitor.score(later)[400:])
+
+
+def test_earlier_rows_without_a_time_zone_are_refused_beside_zoned_ones(sensor, later):
+    with pytest.raises(il.IslibError, match="cannot be compared"):
+        sensor.score(later[400:].tz_localize("UTC"), sensor.tail(later[:400]))
+
+
+@pytest.mark.parametrize(
+    "options", [{"scaling": "z-score"}, {"period": "15min"}, {"smoothing_rows": 4}], ids=str
+)
+def test_cleaning_is_repeated_on_new_data_in_plant_units(training, later, options):
+    cleaned = il.clean(training, TARGET, **options)
+    inputs = [(tag, lag) for tag, _ in DRIVERS for lag in range(4)]
+    monitor = il.train(cleaned.table, TARGET, inputs=inputs, preparation=cleaned.preparation)
+    scores = monitor.score(later)
+
+    assert scores.index.equals(later.index)
+    assert (scores["prediction"] - later[TARGET]).abs().median() < 12
+    assert scores["alarm"].mean() < 0.05
+    pieces = monitor.stream(later[start : start + 101] for start in range(0, len(later), 101))
+    pd.testing.assert_frame_equal(pd.concat(pieces), scores, check_freq=False)
