@@ -104,12 +104,13 @@ class _Trial(NamedTuple):
 def _try(
     table: TagTable, target: str, periods: list[slice], options: dict[str, Any], progress: Progress
 ) -> _Trial:
-    """One method on all rows, on the rows before the last period, and on each period."""
-    started = perf_counter()
-    whole = select_variables(table, target, progress=progress.part(0, 0.25), **options)
-    seconds = perf_counter() - started
+    """One method on the rows before the last period, on all rows, and on each period."""
     before = table.take(slice(periods[-1].start))
-    early = select_variables(before, target, progress=progress.part(0.25, 0.5), **options)
+    early = select_variables(before, target, progress=progress.part(0, 0.25), **options)
+    # Timed second, so that loading a library does not count against the first method to need it.
+    started = perf_counter()
+    whole = select_variables(table, target, progress=progress.part(0.25, 0.5), **options)
+    seconds = perf_counter() - started
     picks = _picks_by_period(table, target, periods, options, progress.part(0.5, 1))
     stability = {tag: sum(tag in each for each in picks) / max(len(picks), 1) for tag in whole.tags}
     figures = {

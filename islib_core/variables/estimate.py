@@ -32,8 +32,7 @@ def comparison_seconds(
 
 
 def in_words(seconds: float) -> str:
-    if seconds < 3:
-        return "a few seconds at most"
     if seconds < 90:
-        return f"about {max(5 * round(seconds / 5), 5)} seconds"
+        step = 1 if seconds < 10 else 5
+        return f"about {max(step * round(seconds / step), 2)} seconds"
     return f"about {round(seconds / 60)} minutes"

@@ -45,13 +45,13 @@ _GAIN = "Share of variance that it explains beyond those above"
 _LOSS = "Share of variance unexplained without it"
 
 METHODS: dict[MethodName, Method] = {
-    "pcmci": Method("PCMCI", _PARTIAL, partial(_causal, "pcmci"), (0.5, 0.003), reach=2),
+    "pcmci": Method("PCMCI", _PARTIAL, partial(_causal, "pcmci"), (0.3, 0.0025), reach=2),
     "pc-stable": Method("PC-stable", _PARTIAL, partial(_causal, "pc_stable")),
     "pcmci-cmi": Method(
         "PCMCI with mutual information",
         "Conditional mutual information (nats)",
         partial(_causal, "pcmci_cmi"),
-        (2, 0.006),
+        (2, 0.004),
         curved_errors,
         reach=2,
     ),
@@ -65,12 +65,12 @@ METHODS: dict[MethodName, Method] = {
     ),
     "forward-lasso": Method("Forward Lasso", _GAIN, partial(forward, Lasso)),
     "forward-forest": Method(
-        "Forward forest", _GAIN, partial(forward, Forest), (4, 0.004), forest_errors
+        "Forward forest", _GAIN, partial(forward, Forest), (3, 0.003), forest_errors
     ),
     "backward-lasso": Method("Backward Lasso", _LOSS, partial(backward, Lasso)),
     "backward-forest": Method(
-        "Backward forest", _LOSS, partial(backward, Forest), (5, 0.01), forest_errors
+        "Backward forest", _LOSS, partial(backward, Forest), (3, 0.006), forest_errors
     ),
     "lasso": Method("Lasso", "Size of the z-scored coefficient", embedded.lasso),
-    "forest": Method("Random forest", "Importance", embedded.forest, (2, 0.01), forest_errors),
+    "forest": Method("Random forest", "Importance", embedded.forest, (2, 0.005), forest_errors),
 }

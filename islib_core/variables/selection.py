@@ -24,6 +24,7 @@ from islib_core.variables.usable_rows import affordable_lag, usable_rows
 
 _LONGEST_CURVE = 60
 _POOR_R2 = 0.3
+_NOTICEABLE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -239,12 +240,16 @@ def _roles(
     into = links[links["sink"] == target]
     pairs = set(zip(into["source"], into["lag"], strict=True))
     direct = np.array([pair in pairs for pair in zip(ranking["tag"], ranking["lag"], strict=True)])
-    standing_in = ranking["selected"] & ranking["tag"].isin(into["source"])
-    return np.select(
-        [forced, direct & (ranking["lag"] > 0), direct, standing_in],
-        ["forced", "driver", "same time, no direction", "another lag of a linked tag"],
-        "",
-    )
+    selected = ranking["selected"].to_numpy()
+    roles = {
+        "forced": forced,
+        "driver": selected & direct & (ranking["lag"] > 0),
+        "linked, no direction": selected & direct,
+        "another lag": selected & ranking["tag"].isin(into["source"]),
+        "linked, not needed": direct,
+        "explained by others": ~selected & (ranking["strength"] >= _NOTICEABLE),
+    }
+    return np.select(list(roles.values()), list(roles), "")
 
 
 def _warnings(count: int, asked: int | None, eligible: int, r2: float) -> list[str]:

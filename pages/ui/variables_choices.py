@@ -17,7 +17,7 @@ from pages.ui.forms import bound, differences
 from pages.ui.text import plain
 from pages.ui.workspace import Workspace, decide
 
-_WORTH_ASKING = 3.0
+_WORTH_ASKING = 2.0
 
 
 def change(settings: VariableSettings, **values: Any) -> None:

@@ -21,7 +21,9 @@ _COLUMNS: dict[str, Any] = {
     "tags": "Tags",
     "rmse": _NUMBER("Held-out error", format="%.4g", help=_LAST),
     "r2": _NUMBER("Held-out R²", format="%.3f", help=_LAST),
-    "stability": _NUMBER("Stability", format="percent", help="The mean over its picks below."),
+    "stability": _NUMBER(
+        "Stability", format="percent", step=0.01, help="The mean over its picks below."
+    ),
     "seconds": _NUMBER("Run time (s)", format="%.2f"),
 }
 

@@ -44,8 +44,8 @@ def graph(selection: Selection) -> None:
         return
     chart(causal_graph(selection), "causal_graph")
     st.caption(
-        "Each line gives its strongest lag, and in brackets how many more it has. A link holds "
-        "with the other tags allowed for, but a cause that is not measured can still be behind it."
+        "The selected tags, and what drives them in turn. A line gives its strongest lag, and in "
+        "brackets how many more it has. A cause that is not measured can still be behind a link."
     )
 
 

@@ -61,7 +61,7 @@ def test_longer_lags_of_the_drivers_stand_in_for_the_targets_past(process, metho
     assert selection.ranking["role"].tolist()[:3] == [
         "driver",
         "driver",
-        "another lag of a linked tag",
+        "another lag",
     ]
 
 
@@ -74,7 +74,7 @@ def test_a_cause_within_one_row_is_found_and_its_other_effects_are_not(method):
         pd.DataFrame({"sibling": sibling, "cause": cause, "y": y}), "y", method
     )
     assert selection.inputs == (("cause", 0),)
-    assert selection.ranking["role"][0] == "same time, no direction"
+    assert selection.ranking["role"][0] == "linked, no direction"
 
 
 def test_conditional_information_finds_a_curved_driver_that_partial_correlation_misses():

@@ -22,7 +22,7 @@ Point = tuple[float, float]
 
 
 def causal_graph(selection: Selection, most: int = 7) -> go.Figure:
-    """The tags linked to the target, and what drives those. A tag may appear more than once.
+    """The selected tags that are linked to the target, and what drives those. Tags may recur.
 
     The selection must come from a causal method.
     """
@@ -31,13 +31,14 @@ def causal_graph(selection: Selection, most: int = 7) -> go.Figure:
     links = links.sort_values("strength", key=abs, ascending=False)
     tree = _Tree(selection)
     places, row = [], 0
-    for tag, direct in _by_source(links, selection.target)[:most]:
+    used = [pair for pair in _by_source(links, selection.target) if pair[0] in selection.tags]
+    for tag, direct in used[:most]:
         upstream = _by_source(links, tag)
         middle = row + max(len(upstream) - 1, 0) / 2
         for offset, (source, link) in enumerate(upstream):
             tree.box(source, _UPSTREAM, row + offset, MUTED)
             tree.edge(link, (_UPSTREAM[1], row + offset), (_LINKED[0], middle))
-        tree.box(tag, _LINKED, middle, MAIN if tag in selection.tags else MUTED)
+        tree.box(tag, _LINKED, middle, MAIN)
         places.append((direct, middle))
         row += max(len(upstream), 1)
     centre = max(row - 1, 0) / 2

@@ -112,7 +112,7 @@ def overlay(
     target = selection.target
     values, inverted = on_target_scale(table, target, shown)
     name = f"{shown.tag} {selection.delay(shown.lag)}, rescaled{' and inverted' * inverted}"
-    lines = [Line(values, name, SECOND), Line(table.column(target), target, MAIN)]
+    lines = [Line(table.column(target), target, MAIN), Line(values, name, SECOND)]
     return trends(table.index, [Panel(table.axis_title(target), lines)], zoom=zoom)
 
 

@@ -117,7 +117,9 @@ def link_table(
         upstream = [
             (*node, sink, value, p_value)
             for node, value, p_value in _parent_tests(system, found.parents.get(sink, []), sink)
-            if node[0] != sink and p_value <= problem.settings.significance / len(problem.inputs)
+            if node[0] != sink
+            and abs(value) >= _FAINT
+            and p_value <= problem.settings.significance / len(problem.inputs)
         ]
         links += sorted(upstream, key=lambda link: -abs(link[3]))[:_UPSTREAM_OF_EACH]
     return pd.DataFrame(
