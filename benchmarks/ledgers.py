@@ -1,4 +1,4 @@
-"""Ledgers built unlike the example, to show that the entry check is not tuned to it."""
+"""Tables for the entry check that are built unlike its example, and one real set."""
 
 from collections.abc import Callable
 

@@ -6,11 +6,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from islib_core.numerics.arrays import Floats
 from islib_core.rare_faults.network import Network, activations, squared_distances
 
 _CLUSTERED_ROWS = 1_500
+_THREADS = ThreadpoolController()
 
 
 class RbfClassifier(ClassifierMixin, BaseEstimator):
@@ -35,6 +37,8 @@ class RbfClassifier(ClassifierMixin, BaseEstimator):
         self.penalty = penalty
         self.random_state = random_state
 
+    # On fits this small, BLAS and OpenMP threads only wait for each other.
+    @_THREADS.wrap(limits=1)
     def fit(self, X: Floats, y: Any, sample_weight: Floats | None = None) -> Self:
         weights = np.ones(len(X)) if sample_weight is None else sample_weight
         centres = self._centres(X, weights)

@@ -117,9 +117,8 @@ def study_faults(
     settings = ClassifierSettings.of(**options)
     table = as_table(training)
     examples = Examples.of(table, settings)
-    progress.update(0, "Preparing the folds")
-    validation = Validation(examples, settings)
-    trials = validation.search(progress.part(0.02, 0.85))
+    validation = Validation(examples, settings, progress.part(0, 0.05))
+    trials = validation.search(progress.part(0.05, 0.85))
     best, learner = best_trial(trials), validation.whole
     held_out = validation.rescore(best, progress.part(0.85, 0.95))
 

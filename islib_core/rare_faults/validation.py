@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.numerics.arrays import Floats, Ints, Mask, chunks, spread
-from islib_core.progress import Progress
+from islib_core.progress import SILENT, Progress
 from islib_core.rare_faults.balancing import Lesson, TooFewPoints, make_lesson
 from islib_core.rare_faults.evaluation import Evaluation
 from islib_core.rare_faults.labelling import FOLDS, Examples
@@ -75,14 +75,17 @@ class Trial:
 class Validation:
     """Cross-validation in which held-out rows neither label nor bound any synthetic point."""
 
-    def __init__(self, examples: Examples, settings: ClassifierSettings) -> None:
+    def __init__(
+        self, examples: Examples, settings: ClassifierSettings, progress: Progress = SILENT
+    ) -> None:
         self.examples, self.settings = examples, settings
         working, prevalence = examples.working, float(examples.fault.mean())
         values = examples.table.values(examples.tags, examples.rows[working])
         fault, held = examples.fault[working], examples.folds[working] == np.c_[:FOLDS]
         self.whole = Learner.of(values, fault, prevalence, settings)
         self.learners = [
-            Learner.of(values[~out], fault[~out], prevalence, settings) for out in held
+            Learner.of(values[~out], fault[~out], prevalence, settings)
+            for out in progress.track(held, "Preparing the folds")
         ]
         self._held = [
             each.scaled(values[out]) for each, out in zip(self.learners, held, strict=True)
