@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.harness import Figure, public_data, speed_up, timed
 from islib_core.data.cleaning.cleaner import clean
 from islib_core.data.example import example_plant
-from islib_core.data.health.correlation import pairwise_correlation
+from islib_core.data.health.correlation import correlation_of
 from islib_core.data.health.reasons import Reason
 from islib_core.data.health.report import assess
 from islib_core.data.reading.reader import read
@@ -97,7 +97,7 @@ def speed() -> Iterator[Figure]:
         peer, _ = timed(partial(_bibmon, frame))
         yield speed_up(f"Clean {rows:,} × {tags}", ours, peer, "BibMon's outlier step")
     sample = frame.iloc[:20_000].mask(_RNG.random((20_000, tags)) < 0.01)
-    ours, peer = timed(lambda: pairwise_correlation(sample.to_numpy()))[0], timed(sample.corr)[0]
+    ours, peer = timed(lambda: correlation_of(sample))[0], timed(sample.corr)[0]
     yield speed_up("Correlation with gaps, 20,000 × 112", ours, peer, "pandas")
 
 

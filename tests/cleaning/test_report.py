@@ -6,7 +6,7 @@ import pytest
 
 from islib_core.data.cleaning.cleaner import clean
 from islib_core.data.health.availability import State
-from islib_core.data.health.correlation import pairwise_correlation
+from islib_core.data.health.correlation import correlation_of
 from islib_core.data.health.report import assess
 from islib_core.data.intake import as_table
 from islib_core.reporting.figures.health import availability_map, cleaning_trends, correlation_map
@@ -51,7 +51,7 @@ def test_availability_shows_when_each_tag_failed(table):
 
 def test_correlation_matches_pandas_with_gaps_and_large_levels(frame, rng):
     frame[["a", "b"]] = frame[["a", "b"]].mask(rng.random((len(frame), 2)) < 0.3)
-    found = pairwise_correlation(frame.to_numpy() + 1e7)
+    found = correlation_of(frame + 1e7)
     np.testing.assert_allclose(found, frame.corr(), atol=1e-8)
 
 

@@ -4,33 +4,14 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.health.duplicates import duplicate_groups
-from islib_core.numerics.arrays import Floats
 from islib_core.numerics.components import principal_axes
-
-_LEAST_PAIRS = 10
-_NO_VARIANCE = 1e-10
+from islib_core.numerics.dependence import pairwise_correlation
 
 
-def pairwise_correlation(values: Floats) -> Floats:
-    """Like `DataFrame.corr`, from matrix products. It is 0 for a pair that cannot be judged."""
-    present = ~np.isnan(values)
-    mean = np.nansum(values, axis=0) / np.maximum(present.sum(axis=0), 1)
-    centred = np.where(present, values - mean, 0.0)
-    squared = centred**2
-    # Against a tag without gaps a column's sums are its own; only the others need products.
-    pairs, sums, squares = (
-        np.repeat(part.sum(axis=0, dtype=float)[:, None], len(mean), axis=1)
-        for part in (present, centred, squared)
-    )
-    gappy = ~present.all(axis=0)
-    others = present[:, gappy].astype(float)
-    for total, part in ((pairs, present), (sums, centred), (squares, squared)):
-        total[:, gappy] = part.T @ others
-    variance = squares - sums**2 / np.maximum(pairs, 1)
-    sound = (variance > _NO_VARIANCE * squares) & (pairs >= _LEAST_PAIRS)
-    scale = np.sqrt(np.where(sound, variance, np.inf))
-    covariance = centred.T @ centred - sums * sums.T / np.maximum(pairs, 1)
-    return np.clip(covariance / scale / scale.T, -1, 1)
+def correlation_of(sample: pd.DataFrame) -> pd.DataFrame:
+    """Like `DataFrame.corr`, but 0 for a pair that cannot be judged."""
+    values = sample.to_numpy(dtype=float)
+    return pd.DataFrame(pairwise_correlation(values, values), sample.columns, sample.columns)
 
 
 def duplicate_sensors(sample: pd.DataFrame, correlation: pd.DataFrame) -> list[tuple[str, ...]]:
@@ -40,7 +21,7 @@ def duplicate_sensors(sample: pd.DataFrame, correlation: pd.DataFrame) -> list[t
     """
     groups = duplicate_groups(correlation.to_numpy(), correlation.columns.tolist())
     suspects = [tag for group in groups for tag in group]
-    by_rank = pairwise_correlation(sample[suspects].rank().to_numpy())
+    by_rank = correlation_of(sample[suspects].rank()).to_numpy()
     by_value = correlation.loc[suspects, suspects].to_numpy()
     return duplicate_groups(np.minimum(np.abs(by_rank), np.abs(by_value)), suspects)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.health.availability import availability
-from islib_core.data.health.correlation import duplicate_sensors, most_related, pairwise_correlation
+from islib_core.data.health.correlation import correlation_of, duplicate_sensors, most_related
 from islib_core.data.health.findings import Finding, find_non_readings, inspect_tags
 from islib_core.data.health.flags import blanked, readings_of, skipping
 from islib_core.data.health.reasons import Reason
@@ -93,7 +93,7 @@ def assess(
     tags = pd.DataFrame(records, pd.Index(list(found), name="tag"))
     sample = pd.DataFrame(np.column_stack(columns), columns=tags.index.rename(None))
     sample = sample.loc[:, sample.min() < sample.max()]
-    correlation = pd.DataFrame(pairwise_correlation(sample.to_numpy()), *[sample.columns] * 2)
+    correlation = correlation_of(sample)
     duplicates = duplicate_sensors(sample, correlation)
     same_as = {tag: group[0] for group in duplicates for tag in group[1:]}
     tags["same_as"] = [same_as.get(tag, "") for tag in found]
