@@ -18,8 +18,9 @@ from islib_core.numerics.moments import Moments
 from islib_core.numerics.ridge import validate_ridge
 from islib_core.progress import SILENT, Progress
 from islib_core.variables.methods import METHODS
+from islib_core.variables.preparing import prepared
 from islib_core.variables.problem import BLOCKS
-from islib_core.variables.selection import Selection, prepared, select_variables
+from islib_core.variables.selection import Selection, select_variables
 from islib_core.variables.settings import MethodComparisonSettings, VariableSettings
 
 _SAMPLE_ROWS = 20_000
@@ -70,7 +71,7 @@ def compare_methods(
     }
     comparing, settings = MethodComparisonSettings.of(**own), VariableSettings.of(**options)
     table, target = as_table(data), str(target)
-    table = prepared(table, target, settings, preparation)
+    table, notes = prepared(table, target, settings, preparation)
     usable_tags(table, target, MIN_ROWS * comparing.periods)
     periods = _periods(table, target, comparing.periods)
 
@@ -84,13 +85,14 @@ def compare_methods(
     picked = pd.DataFrame({method: trial.stability for method, trial in trials.items()})
     picked = picked.loc[(picked + 1).sum(axis=1).sort_values(ascending=False, kind="stable").index]
     figures = pd.DataFrame([trial.figures for trial in trials.values()], list(trials))
-    idle = max(trial.idle_periods for trial in trials.values())
+    if idle := max(trial.idle_periods for trial in trials.values()):
+        notes.append(f"Stability leaves out {idle} of the periods, in which nothing varies.")
     return MethodComparison(
         selections={method: trial.selection for method, trial in trials.items()},
         table=figures.rename_axis("method"),
         stability=picked,
         agreement=_agreement(picked),
-        notes=(f"Stability leaves out {idle} periods in which nothing varies.",) if idle else (),
+        notes=tuple(notes),
     )
 
 

@@ -12,8 +12,9 @@ from islib_core.numerics.arrays import spread
 from islib_core.numerics.dependence import pairwise_correlation
 from islib_core.numerics.ridge import validate_ridge
 from islib_core.progress import SILENT, Progress
+from islib_core.variables.preparing import prepared
 from islib_core.variables.problem import Problem
-from islib_core.variables.selection import Selection, prepared
+from islib_core.variables.selection import Selection
 from islib_core.variables.settings import LONGEST_LAG
 from islib_core.variables.usable_rows import affordable_lag, usable_rows
 
@@ -46,7 +47,7 @@ def suggest_max_lag(
     target's at any lag, which a search with too short a lag would have missed.
     """
     target, settings = selection.target, selection.settings
-    table = prepared(as_table(data), target, settings, preparation)
+    table, _ = prepared(as_table(data), target, settings, preparation)
     furthest = min(max(_FURTHEST, 2 * settings.max_lag), LONGEST_LAG, len(table) // 10)
     furthest = affordable_lag(table, target, furthest, reach=1)
     each = int(np.clip(_COLUMNS // (furthest + 1) // 2, 2, 4))
@@ -67,7 +68,9 @@ def suggest_max_lag(
 
     span = table.sampling.duration
     if best > settings.max_lag:
-        summary = f"Try a maximum lag of {best} ({span(best)}): tags act on the target that late."
+        gain = 1 - np.sqrt(curve[best] / np.interp(settings.max_lag, curve.index, curve))
+        in_time = f" ({span(best)})" * table.sampling.timed
+        summary = f"Try a maximum lag of {best}{in_time}: the held-out error is {gain:.0%} lower."
     else:
         summary = (
             f"The maximum lag of {settings.max_lag} is long enough: looking back as far as "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from islib_core.data.cleaning.preparation import Preparation, learn_preparation
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import Data, as_table, usable_tags
 from islib_core.data.sampling import Sampling
 from islib_core.data.table import Input, TagTable
@@ -18,6 +18,7 @@ from islib_core.variables.candidates import SCREENED_OUT, Candidates, find_candi
 from islib_core.variables.counting import fewest_good, ridge_errors, variance_count
 from islib_core.variables.knowledge import allowed_tags, unmet_wishes
 from islib_core.variables.methods import METHODS
+from islib_core.variables.preparing import prepared
 from islib_core.variables.problem import Problem, Ranked
 from islib_core.variables.settings import VariableSettings
 from islib_core.variables.usable_rows import affordable_lag, usable_rows
@@ -73,9 +74,10 @@ class Selection:
     @property
     def summary(self) -> str:
         count, (tag, lag) = len(self.inputs), self.inputs[0]
+        searched = self.ranking["tag"].nunique()
         return (
             f"{METHODS[self.settings.method].title} selects {count} input{'s' * (count > 1)} from "
-            f"{len(self.tags)} of {self.ranking['tag'].nunique()} tags, led by '{tag}' "
+            f"{len(self.tags)} of {searched} tag{'s' * (searched > 1)}, led by '{tag}' "
             f"{self.delay(lag)}; held-out R² is {self.r2:.2f}."
         )
 
@@ -111,16 +113,17 @@ def select_variables(
     Methods". Unlike there, lag 0 is a candidate, the target's own past never is, and the count
     comes from held-out error. The options are the fields of `VariableSettings`.
 
-    With `preparation` given, the data is already cleaned by it. Without, missing-value codes and
-    impossible values are found and blanked first.
+    With `preparation` given, the data is already cleaned by it. Without, missing-value codes,
+    impossible values and shutdowns are found and left out first, as `train` does.
     """
     settings = VariableSettings.of(method=method, max_lag=max_lag, count=count, **options)
     if target is None:
         raise DataError("Selecting inputs needs a target. Name the tag that is to be predicted.")
     table, target = as_table(data), str(target)
     progress.update(0, "Checking the tags")
-    table = prepared(table, target, settings, preparation)
-    tags, notes = allowed_tags(target, usable_tags(table, target), settings)
+    table, notes = prepared(table, target, settings, preparation)
+    tags, limits = allowed_tags(target, usable_tags(table, target), settings)
+    notes += limits
     problem, candidates = _pose(table, target, tags, settings, notes, progress.part(0.05, 0.4))
 
     chosen = METHODS[settings.method]
@@ -128,17 +131,6 @@ def select_variables(
     ranked = chosen.rank(problem, progress.part(0.4, 0.9))
     progress.update(0.9, "Choosing the number of inputs")
     return _select(problem, ranked, candidates, notes, progress.part(0.9, 1))
-
-
-def prepared(
-    table: TagTable, target: str, settings: VariableSettings, preparation: Preparation | None
-) -> TagTable:
-    """The table to search. An unknown tag is a mistake, unless cleaning may have removed it."""
-    if preparation is not None:
-        return table
-    usable_tags(table, target)
-    table.require([*settings.forced_tags, *settings.forbidden_tags, *settings.candidate_tags])
-    return learn_preparation(table, target).apply(table)
 
 
 def _pose(
@@ -255,7 +247,10 @@ def _roles(
 def _warnings(count: int, asked: int | None, eligible: int, r2: float) -> list[str]:
     notes = []
     if not eligible:
-        notes.append("The method found no input that stands out from chance; the best is taken.")
+        notes.append(
+            "The method found no input that stands out from chance, so its best is taken. "
+            "Compare other methods."
+        )
     if asked and count != asked:
         reason = "there are no more candidates" if count < asked else "that many tags are forced"
         notes.append(f"{count} inputs are selected instead of {asked}: {reason}.")

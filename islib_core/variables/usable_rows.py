@@ -68,7 +68,7 @@ def usable_rows(table: TagTable, target: str, tags: list[str], depth: int) -> Us
     if not has_past:
         table = table.with_values({target: _filled(table, target)})
     rows = _thinned(with_past if has_past else usable)
-    if len(rows) < 0.9 * len(table):
+    if len(rows) < 0.9 * np.count_nonzero(~unknown) or unknown.mean() > 0.5:
         notes.append(
             f"The search used {len(rows):,} of {len(table):,} rows, with a reading of '{target}' "
             "and no gap just before it."

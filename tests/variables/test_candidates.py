@@ -119,3 +119,9 @@ def test_a_forced_tag_that_cleaning_removed_is_a_note(process):
         process(300), "y", forced_tags=["gone"], preparation=Preparation()
     )
     assert any("'gone' cannot be used although forced" in note for note in selection.notes)
+
+
+def test_shutdowns_in_uncleaned_data_do_not_link_every_tag(plant):
+    selection = il.select_variables(plant.table.take(slice(7_000)), plant.target)
+    assert set(selection.inputs) == set(plant.drivers)
+    assert "rows of a stopped plant were left out" in selection.notes[0]
