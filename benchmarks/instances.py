@@ -93,7 +93,7 @@ def pca_curve() -> Iterator[Figure]:
 
 def tree_curve() -> Iterator[Figure]:
     for rows, tags, goal in ((53_309, 9, 8), (2_394, 8, 2)):
-        frame = simulate(rows, tags, randbits(32), stops=False)[0]
+        frame = simulate(rows, tags, randbits(32), stops=False, late=False)[0]
         ours, window = timed(partial(il.enlarge_window, frame, TARGET))
         inputs, target = frame.drop(columns=TARGET).to_numpy(), frame[TARGET].to_numpy()
         peer, curve = timed(partial(references.tree_curve, inputs, target, window.curve.index))

@@ -57,22 +57,30 @@ def monitor_judges(table: TagTable, tags: list[str], rows: Ints, variance: float
     scaling = Scaling.of(table, tags, rows)
     now = filled(scaling.scores(table, rows))
     count = components_for(principal_axes(Moments.of(now).covariance)[0], variance)
-    pca = _by_moments(now, rows, 0, lambda train, test: Pca.fit(train, count).error(test))
+    scored = np.ones(len(table), dtype=bool)
+    pca = _by_moments(now, rows, scored, 0, lambda train, test: Pca.fit(train, count).error(test))
     judges = [Judge.of("PCA", pca, len(table))]
     follows = table.history[rows] > 0
     if follows.mean() > 0.5:
         pairs = np.hstack([filled(scaling.scores(table, rows[follows] - 1)), now[follows]])
-        judges.append(Judge.of("Dynamic", _ridge(pairs, rows[follows], 1, len(tags)), len(table)))
+        judges.append(
+            Judge.of("Dynamic", _ridge(pairs, rows[follows], scored, 1, len(tags)), len(table))
+        )
     return judges
 
 
-def sensor_judges(table: TagTable, tags: list[str], target: str, rows: Ints) -> list[Judge]:
-    """Ridge without and with lags, and nearest neighbours unless ridge is far better."""
+def sensor_judges(
+    table: TagTable, tags: list[str], target: str, rows: Ints, scored: Mask
+) -> list[Judge]:
+    """Ridge without and with lags, and nearest neighbours unless ridge is far better.
+
+    They train on `rows`, and are tested on those of them that are `scored`.
+    """
     scaling = Scaling.of(table, [*tags, target], rows)
     scores = filled(scaling.scores(table, rows))
     weights = _relevance(scores)
-    linear = Judge.of("Linear", _ridge(scores, rows, 0), len(table))
-    flexible = Judge.of("Flexible", _neighbours(table, scores, weights, rows), len(table))
+    linear = Judge.of("Linear", _ridge(scores, rows, scored, 0), len(table))
+    flexible = Judge.of("Flexible", _neighbours(table, scores, weights, rows, scored), len(table))
     outclassed = np.median(flexible.reference / (linear.reference + _EXACT)) > _OUTCLASSED**2
     judges = [linear] if outclassed else [linear, flexible]
 
@@ -84,17 +92,17 @@ def sensor_judges(table: TagTable, tags: list[str], target: str, rows: Ints) -> 
         columns = np.tile(best, len(lags))
         past = (past - scaling.mean[columns]) / scaling.std[columns]
         design = np.column_stack([filled(past), scores[full, -1]])
-        judges.append(Judge.of("Lagged", _ridge(design, rows[full], lags[-1]), len(table)))
+        judges.append(Judge.of("Lagged", _ridge(design, rows[full], scored, lags[-1]), len(table)))
     return judges
 
 
 def _by_moments(
-    values: Floats, rows: Ints, reach: int, error: Callable[[Moments, Moments], float]
+    values: Floats, rows: Ints, scored: Mask, reach: int, error: Callable[[Moments, Moments], float]
 ) -> Errors:
     """A row is trained on only if it and the `reach` rows before it are kept."""
     values = np.ascontiguousarray(values)
     folds = blocks(len(rows), FOLDS)
-    held_out = [Moments.of(values[fold]) for fold in folds]
+    held_out = [Moments.of(values[fold][scored[rows[fold]]]) for fold in folds]
 
     def errors(kept: Mask) -> Floats:
         usable = kept[rows] & kept[rows - reach]
@@ -104,14 +112,14 @@ def _by_moments(
     return errors
 
 
-def _ridge(values: Floats, rows: Ints, reach: int, outputs: int = 1) -> Errors:
+def _ridge(values: Floats, rows: Ints, scored: Mask, reach: int, outputs: int = 1) -> Errors:
     scale = np.ones(values.shape[1])
 
     def error(train: Moments, test: Moments) -> float:
         model = RidgePath(train, outputs, scale).fit(_PENALTY / max(train.count, 1))
-        return float(model.squared_error(test).mean()) / test.count
+        return float(model.squared_error(test).mean()) / max(test.count, 1)
 
-    return _by_moments(values, rows, reach, error)
+    return _by_moments(values, rows, scored, reach, error)
 
 
 def _relevance(scores: Floats) -> Floats:
@@ -135,12 +143,14 @@ def _relevance(scores: Floats) -> Floats:
     return np.sqrt(np.maximum(added + [explained(cells) for cells in fine], 1e-4))
 
 
-def _neighbours(table: TagTable, scores: Floats, weights: Floats, rows: Ints) -> Errors:
+def _neighbours(
+    table: TagTable, scores: Floats, weights: Floats, rows: Ints, scored: Mask
+) -> Errors:
     """Like a forest, neighbours gain from every extra row; unlike one, they are searched once."""
     places, target = scores[:, :-1] * weights, scores[:, -1]
     folds, gap = blocks(len(rows), FOLDS), int(_GAP * len(rows))
     fold = np.repeat(np.arange(FOLDS), [each.stop - each.start for each in folds])
-    probes = np.searchsorted(rows, steady_pick(table, rows, _PROBES))
+    probes = np.searchsorted(rows, steady_pick(table, rows[scored[rows]], _PROBES))
     points = Points(places)
     count = min(_CANDIDATES, len(rows) // 2)
 
@@ -152,6 +162,7 @@ def _neighbours(table: TagTable, scores: Floats, weights: Floats, rows: Ints) ->
         return _smallest(distances, count)
 
     near = np.vstack(list(thread_map(nearest, blocks(len(probes), 100))))
+    sizes = np.bincount(fold[probes], minlength=FOLDS).clip(min=1)
     near_rows, misses = rows[near], target[near] - target[probes, None]
 
     def errors(kept: Mask) -> Floats:
@@ -160,7 +171,7 @@ def _neighbours(table: TagTable, scores: Floats, weights: Floats, rows: Ints) ->
         usable[:, -_NEIGHBOURS:] = True
         usable &= usable.cumsum(axis=1, dtype=np.int16) <= _NEIGHBOURS
         squares = np.square(misses[usable].reshape(-1, _NEIGHBOURS).mean(axis=1))
-        return np.bincount(fold[probes], squares) / np.bincount(fold[probes]).clip(min=1)
+        return np.bincount(fold[probes], squares, FOLDS) / sizes
 
     return errors
 

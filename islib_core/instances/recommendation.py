@@ -38,8 +38,7 @@ _BALANCED_ROWS = 60_000
 _MONITOR_TAGS = 60
 _ROWS_PER_TAG = 10
 _ATTEMPTS = 20
-_SETTLES_FROM = 1_250
-_GROWTH = 1.1
+_GROWTH = 1.15
 # Later data is not the held-out data, so the size is set with some of the allowance to spare.
 _MARGIN = 0.8
 
@@ -109,8 +108,6 @@ def recommend(
 
 def _settled_rows(table: TagTable, readable: Ints) -> int:
     """How many first rows set the size: all but a few, and the same from one day to the next."""
-    if len(readable) < _SETTLES_FROM:
-        return len(table)
     places = anchors(table)
     first, last = places[readable[[0, -1]]]
     end = first + _GROWTH ** np.floor(np.log(last - first) / np.log(_GROWTH))
@@ -122,17 +119,19 @@ def _trials(
     table: TagTable, tags: list[str], target: str | None, block: int, settings: WindowSettings
 ) -> tuple[Trials, Conditions, list[str]]:
     """A share that holds on a sample of the rows holds the better on all of them."""
+    conditions = Conditions.of(table, [*pca_tags(tags), *filter(None, [target])], block // 4)
+    seen_once = conditions.seen_once()
     if target is None:
         used = pca_tags(tags, _MONITOR_TAGS)
-        most = min(_JUDGED_ROWS, _JUDGED_CELLS // len(used))
-        rows = steady_pick(table, np.arange(len(table)), most)
+        # With a fixed number of components, a rare condition would push out a common one.
+        rows = np.flatnonzero(~seen_once)
+        rows = steady_pick(table, rows, min(_JUDGED_ROWS, _JUDGED_CELLS // len(used)))
         judges = monitor_judges(table, used, rows, settings.variance)
     else:
         used = telling_tags(table, tags, target, TREE_TAGS)
         rows = steady_pick(table, read_rows(table, target), _JUDGED_ROWS)
-        judges = sensor_judges(table, used, target, rows)
-    conditions = Conditions.of(table, [*pca_tags(tags), *filter(None, [target])], block // 4)
-    return Trials(judges, anchors(table) // block, conditions.seen_once()), conditions, used
+        judges = sensor_judges(table, used, target, rows, ~seen_once)
+    return Trials(judges, anchors(table) // block, seen_once), conditions, used
 
 
 def _plans(

@@ -21,30 +21,32 @@ from islib_core.instances.readings import (
 )
 from islib_core.numerics.arrays import Floats, Ints
 
-BINS = 64
 TREE_TAGS = 16
+_ALL_LEFT = 2**16
 _SCREENING_CELLS = 2**21
 
 
 def binned(values: Floats) -> Ints:
     """Rows × tags as tags × rows of bin numbers. A missing cell counts as its tag's mean."""
     values = filled(values, column_means(values))
-    sample = thin(np.arange(len(values)), 4_096)
+    sample = thin(np.arange(len(values)), 8_192)
+    # Scanning the bins of every node costs more than counting the rows, where these are few.
+    bins = 128 if len(values) > 10_000 else 64
     codes = np.empty(values.shape[::-1], dtype=np.intp)
     for out, column in zip(codes, values.T, strict=True):
-        out[:] = np.searchsorted(_edges(column[sample]), column)
+        out[:] = np.searchsorted(_edges(column[sample], bins), column)
     return codes
 
 
-def _edges(values: Floats) -> Floats:
+def _edges(values: Floats, bins: int) -> Floats:
     """Bins halfway between equal counts and equal widths, so sparse tails are resolved too."""
     levels, counts = np.unique(values, return_counts=True)
     middles = (levels[:-1] + levels[1:]) / 2
-    if len(levels) <= BINS:
+    if len(levels) <= bins:
         return middles
-    gaps = np.minimum(np.diff(levels), (levels[-1] - levels[0]) / BINS)
+    gaps = np.minimum(np.diff(levels), (levels[-1] - levels[0]) / bins)
     weight = np.cumsum(counts[:-1] / counts[:-1].sum() + gaps / gaps.sum())
-    return middles[np.searchsorted(weight, np.arange(1, BINS) * 2 / BINS)]
+    return middles[np.searchsorted(weight, np.arange(1, bins) * 2 / bins)]
 
 
 class _Level(NamedTuple):
@@ -62,8 +64,9 @@ class Tree:
 
     @classmethod
     def grow(cls, codes: Ints, target: Floats, depth: int) -> "Tree":
-        width = len(codes) * BINS
-        cells = codes + np.arange(0, width, BINS)[:, None]
+        bins = int(codes.max()) + 1
+        width = len(codes) * bins
+        cells = codes + np.arange(0, width, bins)[:, None]
         keys = np.empty_like(cells)
         mean = target.mean()
         weights = np.tile(target - mean, len(codes))
@@ -71,8 +74,8 @@ class Tree:
         levels = []
         for _ in range(depth):
             flat = np.add(cells, node * width, out=keys).ravel()
-            counts = np.bincount(flat, minlength=nodes * width).reshape(nodes, -1, BINS)
-            sums = np.bincount(flat, weights, nodes * width).reshape(nodes, -1, BINS)
+            counts = np.bincount(flat, minlength=nodes * width).reshape(nodes, -1, bins)
+            sums = np.bincount(flat, weights, nodes * width).reshape(nodes, -1, bins)
             level, nodes = _best_splits(counts.cumsum(axis=2), sums.cumsum(axis=2))
             levels.append(level)
             node = _descend(codes, node, level)
@@ -98,14 +101,14 @@ def _best_splits(counts: Ints, sums: Floats) -> tuple[_Level, int]:
     sums -= left * (total / rows)
     left *= rows - left
     gains = np.divide(np.square(sums, out=sums), np.maximum(left, 1, out=left), out=sums)
-    nodes = np.arange(len(counts))
-    tag, last_left = np.divmod(gains.reshape(len(nodes), -1).argmax(axis=1), BINS)
+    nodes, bins = np.arange(len(counts)), counts.shape[2]
+    tag, last_left = np.divmod(gains.reshape(len(nodes), -1).argmax(axis=1), bins)
     running, rows = counts[nodes, tag], rows.ravel()
     on_left = running[nodes, last_left]
     splits = (gains[nodes, tag, last_left] > 0) & (on_left > 0) & (on_left < rows)
     # Empty bins between the two sides are shared out, as an exact tree splits halfway.
     last_left += (np.count_nonzero(running == on_left[:, None], axis=1) - 1) // 2
-    level = _Level(tag, np.where(splits, last_left, BINS), nodes + splits.cumsum() - splits)
+    level = _Level(tag, np.where(splits, last_left, _ALL_LEFT), nodes + splits.cumsum() - splits)
     return level, len(nodes) + int(splits.sum())
 
 

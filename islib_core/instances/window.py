@@ -29,7 +29,8 @@ from islib_core.numerics.moments import Moments
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
-_TREE_ROWS = 12_000
+_TREE_CELLS = 200_000
+_SCORED_ROWS = 20_000
 _BINNED_ROWS = 100_000
 _MESSAGE = "Enlarging the window"
 
@@ -127,8 +128,8 @@ def _tree_errors(
         sizes = rows[[len(rows) // 2]]
 
     def error(cut: int) -> float:
-        first = thin(np.arange(cut), _TREE_ROWS)
-        rest = thin(np.arange(cut, len(rows)), _TREE_ROWS)
+        first = thin(np.arange(cut), _TREE_CELLS // len(tags))
+        rest = thin(np.arange(cut, len(rows)), _SCORED_ROWS)
         tree = Tree.grow(codes.take(first, axis=1), readings[first], depth)
         return float(np.mean(np.square(tree.predict(codes.take(rest, axis=1)) - readings[rest])))
 
