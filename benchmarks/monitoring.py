@@ -116,9 +116,9 @@ def petrobras() -> Iterator[Figure]:
 
 def _running_plant(tags: int) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     """Training and later rows of a fresh plant, and its target."""
-    plant = il.example_plant(2 * _RACE_ROWS, tags, seed=np.random.SeedSequence().entropy)
-    frame = plant.table.frame[plant.table.tags]
-    return frame.iloc[:_RACE_ROWS].copy(), frame.iloc[_RACE_ROWS:].copy(), plant.target
+    plant = il.example_plant(3 * _RACE_ROWS, tags, seed=np.random.SeedSequence().entropy)
+    frame = plant.table.frame.loc[plant.regimes != "stopped", plant.table.tags]
+    return frame.iloc[:_RACE_ROWS].copy(), frame.iloc[-_RACE_ROWS:].copy(), plant.target
 
 
 def _race(name: str, peer: Any, options: dict[str, Any], tags: int) -> Iterator[Figure]:

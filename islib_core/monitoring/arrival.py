@@ -45,9 +45,10 @@ def joined(past: TagTable, table: TagTable) -> TagTable:
     """`table` after the rows of `past` that lead up to it. Only the index can part the two."""
     if not len(past) or not len(table):
         return table
+    before, end = tags_of(past, [], table.tags, []).frame, past.index[-1]
     try:
-        end = past.index[-1]
-        before = past.frame[past.index < table.index[0]] if end > table.index[0] else past.frame
+        if end > table.index[0] and not isinstance(end, str):
+            before = before[past.index < table.index[0]]
     except TypeError:
         raise DataError(
             f"The earlier rows end at '{end}' and the new ones start at '{table.index[0]}', which "
@@ -55,7 +56,7 @@ def joined(past: TagTable, table: TagTable) -> TagTable:
         ) from None
     if getattr(table.index, "tz", None):
         before = before.tz_convert(table.index.tz)
-    frame = pd.concat([before.reindex(columns=table.frame.columns), table.frame])
+    frame = pd.concat([before[table.tags], table.frame])
     breaks = np.zeros(len(frame), dtype=bool)
     if table.breaks is not None:
         breaks[len(before) + 1 :] = table.breaks[1:]

@@ -3,10 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import islib_core as il
 from islib_core.data.example import DRIVERS, TARGET
 from islib_core.monitoring import status
+from islib_core.monitoring.events import find_events
+from islib_core.monitoring.settings import MONITORS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -129,7 +133,7 @@ def test_a_quiet_input_that_leaps_does_not_wreck_the_prediction(training, later)
 def test_another_sampling_period_is_refused_only_by_a_model_that_looks_back(
     sensor, training, later
 ):
-    with pytest.raises(il.IslibError, match="15 min.*5 min"):
+    with pytest.raises(il.IslibError, match=r"15 min.*5 min"):
         sensor.score(later[::3])
     static = il.train(training, model="pca")
     pd.testing.assert_frame_equal(static.score(later[::3]), static.score(later)[::3])
@@ -171,3 +175,49 @@ def test_cleaning_is_repeated_on_new_data_in_plant_units(training, later, option
     assert scores["alarm"].mean() < 0.05
     pieces = monitor.stream(later[start : start + 101] for start in range(0, len(later), 101))
     pd.testing.assert_frame_equal(pd.concat(pieces), scores, check_freq=False)
+
+
+COLUMNS = {
+    "noise": lambda rng, rows: rng.standard_normal(rows),
+    "walk": lambda rng, rows: 1e7 + rng.standard_normal(rows).cumsum(),
+    "ramp": lambda rng, rows: np.arange(rows, dtype=float),
+    "switch": lambda rng, rows: (rng.random(rows) < 0.1) * 1.0,
+    "step": lambda rng, rows: (np.arange(rows) > 0.45 * rows) * 1e-9,
+    "holed": lambda rng, rows: np.where(rng.random(rows) < 0.4, np.nan, rng.random(rows)),
+    "late": lambda rng, rows: np.where(np.arange(rows) < 0.3 * rows, np.nan, rng.random(rows)),
+    "constant": lambda rng, rows: np.full(rows, 0.1),
+    "empty": lambda rng, rows: np.full(rows, np.nan),
+}
+INDEXES = {
+    "rows": lambda rows: pd.RangeIndex(rows),
+    "zoned": lambda rows: pd.date_range("2025-03-29", periods=rows, freq="h", tz="Europe/Oslo"),
+    "repeated": lambda rows: pd.date_range("2025", periods=rows, freq="20s").floor("min"),
+    "names": lambda rows: pd.Index([f"sample {row}" for row in range(rows)]),
+}
+
+
+@settings(max_examples=40)
+@given(
+    kinds=st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=4),
+    index=st.sampled_from(list(INDEXES)),
+    rows=st.integers(40, 240),
+    model=st.sampled_from([*MONITORS, *REGRESSORS]),
+    limit=st.sampled_from(["held-out", "training", "chi-squared"]),
+)
+def test_any_table_gives_sound_scores_or_a_clear_error(kinds, index, rows, model, limit):
+    rng = np.random.default_rng(rows)
+    data = pd.DataFrame({n: COLUMNS[kind](rng, rows) for n, kind in enumerate(kinds)})
+    data.index = INDEXES[index](rows)
+    target = None if model in MONITORS else 0
+    try:
+        monitor = il.train(data.iloc[: rows // 2], target, model, limit=limit, trees=5)
+    except il.IslibError:
+        return
+    scores = monitor.score(data)
+
+    assert 0 < monitor.limit < np.inf
+    unjudged = scores["status"].isin([status.NO_DATA, status.STOPPED])
+    assert np.isfinite(scores["statistic"]).equals(~unjudged)
+    assert find_events(monitor, data, scores)["rows"].sum() == scores["alarm"].sum()
+    pieces = pd.concat(monitor.stream([data.iloc[:10], data.iloc[10:30], data.iloc[30:]]))
+    np.testing.assert_allclose(pieces["statistic"], scores["statistic"], 1e-6, 1e-3 * monitor.limit)
