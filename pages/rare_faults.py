@@ -8,6 +8,7 @@ from islib_core.workflow.examples import BOILER
 from islib_core.workflow.steps import SPLIT
 from islib_core.workflow.tool_steps import CLASSIFIER, CLASSIFIER_IN_USE
 from pages.ui.downloads import download, download_table
+from pages.ui.frame import next_page
 from pages.ui.rare_faults_evidence import alarm, evidence
 from pages.ui.rare_faults_labels import labelling
 from pages.ui.text import finding, notes, plain
@@ -27,14 +28,13 @@ if settings.has_rule and (study := work.result(CLASSIFIER, start)):
     classifier, name = work.analysis.result(CLASSIFIER_IN_USE), work.project.state.name
     finding(study.finding(classifier.threshold))
     alarm(study, classifier)
-    notes([classifier.summary, *study.notes])
-    with st.container(horizontal=True):
+    notes([*study.notes, classifier.summary])
+    with st.container(horizontal=True, vertical_alignment="center"):
         download("Classifier", f"{name} classifier.islib", classifier.save, type="primary")
         hint = "The column 'synthetic' marks each row that was not measured."
         rows = partial(study.augmented, parts.training)
         download_table("Training rows", f"{name} augmented.csv", rows, help=hint)
-        scores = partial(classifier.score, parts.test)
-        download_table("Test scores", f"{name} scores.csv", scores, disabled=not len(parts.test))
+        next_page("monitor", "Score new data with it")
     evidence(study)
     fold = st.expander(plain(f"Labels: {settings.rule}"), key="fold:labels", on_change="rerun")
     if fold.open:

@@ -21,9 +21,7 @@ def training_notes(
     held_out: Evaluation,
     correlation: pd.DataFrame,
 ) -> tuple[str, ...]:
-    notes = [*_on_rows(examples), *_on_inputs(examples, settings, correlation)]
-    if settings.balance is None and "monte-carlo" not in tried:
-        notes.append("Too few uniform Monte Carlo points lay nearest to a fault to try them.")
+    notes = []
     if held_out.auc < _WEAK_AUC:
         notes.append(
             f"These tags say little about the fault: the area under the ROC curve is "
@@ -33,6 +31,9 @@ def training_notes(
         notes.append(
             "The classes separate almost perfectly. Check that no input is derived from the label."
         )
+    notes += [*_on_rows(examples), *_on_inputs(examples, settings, correlation)]
+    if settings.balance is None and "monte-carlo" not in tried:
+        notes.append("Too few uniform Monte Carlo points lay nearest to a fault to try them.")
     return tuple(notes)
 
 

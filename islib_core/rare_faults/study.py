@@ -98,8 +98,10 @@ class FaultStudy:
         marks = {
             "synthetic": np.arange(len(frame)) >= len(real),
             "fault": np.append(fault[labelled], labels),
-            str(table.index.name or "row"): pd.Series(real.index).convert_dtypes(),
+            "row": pd.Series(table.row_numbers[labelled], dtype="Int64"),
         }
+        if isinstance(real.index, pd.DatetimeIndex):
+            marks[str(real.index.name or "Time")] = pd.Series(real.index)
         for place, (name, values) in enumerate(marks.items()):
             while name in frame.columns:
                 name += "_"

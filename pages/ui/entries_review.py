@@ -100,6 +100,7 @@ def method_and_label(work: Workspace, table: TagTable) -> None:
         key="entries:label",
         options=list(dict.fromkeys([None, *table.labels, *table.tags, settings.label])),
         format_func=lambda name: name or "None",
+        placeholder="None",
         help="If there is one, precision and recall are measured against it.",
     )
 

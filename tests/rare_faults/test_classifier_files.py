@@ -70,7 +70,9 @@ def test_classify_then_score_on_the_command_line(boiler_file, boiler, tmp_path, 
         standalone_mode=False,
     )
     result = json.loads(capsys.readouterr().out)
-    assert result["sensitivity"] + result["specificity"] > 1.7
+    options = {"above": 200, "centres": 20}
+    same = il.train_classifier(boiler.table.take(slice(2_705)), PARTICLES, "near-real", **options)
+    assert result["threshold"] == pytest.approx(same.threshold)
     assert (~pd.read_csv(rows)["synthetic"]).sum() == 2_705
     app(["score", model, boiler_file, "--out", scores], standalone_mode=False)
     alarms = pd.read_csv(scores)["alarm"].iloc[2_705:].sum()

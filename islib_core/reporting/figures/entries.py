@@ -48,7 +48,9 @@ def entry_scores(report: EntryReport) -> go.Figure:
         x="Row in the file",
         y="Fisher score" if fisher else "Error ÷ usual scatter",
         height=250,
-        yaxis={} if fisher else {"type": "log", "dtick": 1, "exponentformat": "SI"},
+        yaxis={}
+        if fisher
+        else {"type": "log", "dtick": 1 if len(flagged) else "D2", "exponentformat": "SI"},
     )
 
 
