@@ -7,9 +7,12 @@ from islib_core.errors import listed
 from islib_core.monitoring.wording import percent
 from islib_core.reporting.figures.data import kept_trends, split_trends
 from islib_core.reporting.figures.health import availability_map
+from islib_core.reporting.figures.regions import ranking_bars, region_trends
+from islib_core.reporting.figures.window import window_curve
 from islib_core.reporting.report_parts import Chart, Section, Table
 from islib_core.workflow import steps
 from islib_core.workflow.analysis import Analysis
+from islib_core.workflow.coverage_steps import COVERAGE
 from islib_core.workflow.health_steps import HEALTH
 from islib_core.workflow.recipe import Recipe
 from islib_core.workflow.reduction import REDUCTION
@@ -91,7 +94,14 @@ def regions(analysis: Analysis) -> Section:
             "engineer's note": table["note"],
         }
     )
-    parts = [Table.of("The decision on each region", shown.rename_axis("Region"))]
+    trend = region_trends(analysis.result(steps.FULL), found, decisions, _telling_tags(analysis, 3))
+    parts: list[Chart | Table] = [
+        Chart("The training rows by region", trend),
+        Table.of("The decision on each region", shown.rename_axis("Region")),
+    ]
+    if len(table) > 1:
+        title = "How far each region differs from the others; different need not mean bad"
+        parts.append(Chart(title, ranking_bars(found, decisions)))
     return Section("Regions", f"{found.summary} {decisions.summary}", parts, found.notes)
 
 
@@ -105,8 +115,12 @@ def rows(analysis: Analysis) -> Section:
     ]
     if selection is None:
         notes = ["The window step was skipped, so every accepted row is kept."]
-    else:
-        notes = [selection.describe(analysis.recipe.window_choice), *selection.notes]
+        return Section("Training rows", reduction.summary, parts, notes)
+    choice = analysis.recipe.window_choice
+    parts.append(Chart("Error by size of the training window", window_curve(selection, choice)))
+    drops = [[drop.letter, drop.describe()] for drop in selection.drops]
+    parts.append(Table("Where the error drops", [], drops))
+    notes = [selection.describe(choice), analysis.result(COVERAGE).summary, *selection.notes]
     return Section("Training rows", reduction.summary, parts, notes)
 
 
