@@ -34,7 +34,7 @@ def reading_preview(table: TagTable, options: ReadOptions) -> None:
         st.dataframe(description.columns(table), height=250, column_config=_HEADINGS)
     with decisions:
         st.dataframe(description.decisions(table, options), hide_index=True)
-    _corrections("Correct how the file is read")
+    _corrections("Correct how the file is read", list(table.frame.columns))
 
 
 def reading_question(question: AmbiguousInput, options: ReadOptions) -> None:
@@ -47,9 +47,9 @@ def reading_question(question: AmbiguousInput, options: ReadOptions) -> None:
             parts = {"what": differences(options, answered), "read": answered}
             st.button(plain(wording), key=f"answer:{value}", on_click=decide, kwargs=parts)
     st.caption("The answer is kept in the recipe and in saved models, for the next export.")
-    _corrections("Other read options")
+    _corrections("Other read options", [])
 
 
-def _corrections(title: str) -> None:
+def _corrections(title: str, columns: list[str]) -> None:
     if work := workspace():
-        work.settings("read", title, without=("usual_date_order", "usual_decimal"))
+        work.settings("read", title, without=("usual_date_order", "usual_decimal"), tags=columns)

@@ -3,7 +3,9 @@
 import csv
 import gzip
 import io
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -100,3 +102,21 @@ def test_a_random_table_in_a_random_dialect_reads_back(write, dialect, names, se
     np.testing.assert_array_equal(table.frame, values)
     counted = sum(n for states in table.bad_states.values() for n in states.values())
     assert counted == sum(cell in STATES[:-1] for row in cells for cell in row)
+
+
+SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("historians/*.csv"))]
+SCRAPS = [b"", b",", b";", b" ", b"\t", b"\n", b'"', b"-", b".", b":", b"9", b"e999", b"Z", b"\xb0"]
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(SAMPLES), st.integers(0, 2**32))
+def test_a_damaged_file_gives_a_sound_table_or_a_clear_error(write, content, seed):
+    random = np.random.default_rng(seed)
+    for _ in range(random.integers(1, 8)):
+        at = random.integers(len(content) + 1)
+        lost = random.choice([0, 1, 3, 40])
+        content = content[:at] + SCRAPS[random.integers(len(SCRAPS))] + content[at + lost :]
+    with suppress(il.IslibError):
+        table = il.read(write(content))
+        assert table.index.is_monotonic_increasing
+        assert not np.isinf(table.values(table.tags)).any()

@@ -75,3 +75,10 @@ def test_text_columns_are_labels_and_dead_tags_are_not(read):
     assert table.tags == ["Flow", "Dead", "Gone"]
     assert list(table.frame["Batch"]) == ["A7", "007", "B2"]
     assert table.bad_states == {"Flow": {"Ausfall": 1}, "Dead": {"Ausfall": 3}, "Gone": {"Bad": 3}}
+
+
+def test_the_engineer_may_say_which_columns_are_tags(read):
+    text = "ID,Batch,Valve\n1,007,Open\n2,008,Open\n3,009,5\n"
+    assert read(text).tags == ["Batch"]
+    table = read(text, numeric_tags=["ID", "Valve"], text_tags=["Batch"])
+    assert (table.tags, list(table.frame["Batch"])) == (["ID", "Valve"], ["007", "008", "009"])

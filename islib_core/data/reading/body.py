@@ -84,6 +84,7 @@ def open_grid(grid: Grid, record: Record) -> Body:
     )
     record.decide(decimal=decimal)
     wordy = outline.positions(Kind.TEXT, Kind.TIME)
+    wordy += [at for at, name in enumerate(header.names) if name in record.options.text_tags]
 
     def parse(data: bytes) -> Block:
         return parse_block(fields(data), decimal, time_columns, wordy)

@@ -16,6 +16,8 @@ def counter_position(sheet: Sheet) -> int | None:
     before_time = min((min(time.positions) for time in body.time_columns), default=0)
     for at, column in list(sheet.columns.items())[: 1 if len(body.time_columns) > 1 else 2]:
         name = names[at]
+        if name in (*body.record.options.numeric_tags, *body.record.options.text_tags):
+            continue
         if (
             name
             and ELAPSED_NAME.fullmatch(name)

@@ -26,7 +26,9 @@ def decisions(table: TagTable, given: ReadOptions) -> pd.DataFrame:
 
 
 def _shown(value: object) -> str:
-    return ("no", "yes")[value] if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 def columns(table: TagTable) -> pd.DataFrame:

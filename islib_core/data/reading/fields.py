@@ -126,7 +126,7 @@ def _split_unfinished(data: bytes, separator: str, width: int) -> Fields:
     """A last line that stops short was cut off, perhaps inside a number, which is then dropped."""
     fields = split(data + b"\n", separator, width)
     cut = data.rfind(separator.encode())
-    if fields.short != [len(fields) - 1] or cut < data.rfind(b"\n") or b'"' in data[cut:]:
+    if fields.short != [len(fields) - 1] or cut <= data.rfind(b"\n") or b'"' in data[cut:]:
         return fields
     return split(data[:cut] + b"\n", separator, width)
 

@@ -82,7 +82,9 @@ def row_index(part: Part) -> pd.Index:
 def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
     """The table, still without its notes and options."""
     columns = {name: without_unit(column, record) for name, column in part.columns.items()}
-    tags = tag_names(columns)
+    tags = (
+        tag_names(columns).union(record.options.numeric_tags).difference(record.options.text_tags)
+    )
     data: dict[str, Any] = {
         name: column.numbers if name in tags else column.text() for name, column in columns.items()
     }

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
 
 from islib_core.data.reading import spelling
 from islib_core.data.reading.header import Outline, Row
@@ -62,7 +61,9 @@ def _two_levels(upper: Row, lower: Row, outline: Outline) -> Row:
     if not (any(upper) and any(lower)) or _unit_share(lower, outline) > 0.5:
         return []
     upper, lower = (_padded(row, max(len(lower), len(outline.kinds))) for row in (upper, lower))
-    tags: Row = list(accumulate(upper, lambda left, cell: cell or left))
+    tags = list(upper)
+    for at in range(1, len(tags)):
+        tags[at] = tags[at] or tags[at - 1]
     parts, owners = [lower[at] for at in values], [tags[at] for at in values]
     spans = len({upper[at] for at in values} - {""}) < len(values)
     repeats = all(parts) and 2 * len(set(parts)) <= len(parts)

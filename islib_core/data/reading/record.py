@@ -56,17 +56,20 @@ class Record:
             notes[MOST_NOTES:] = [f"There are {len(notes) - MOST_NOTES:,} more notes like these."]
         return tuple(notes)
 
+    def _given(self) -> dict[str, Any]:
+        return self.options.model_dump(mode="json", exclude_defaults=True)
+
     def resolved(self) -> dict[str, Any]:
         """The options as given or worked out."""
         decided = {name: value for name, value in self.decided.items() if value is not None}
-        return decided | self.options.model_dump(exclude_none=True)
+        return decided | self._given()
 
     def reusable(self) -> dict[str, Any]:
         """The options for the next export, which may be saved another way.
 
         An option that could silently misread such a file is left out or only breaks ties.
         """
-        options = self._remembered | self.options.model_dump(exclude_none=True)
+        options = self._remembered | self._given()
         options.pop("transposed", None)
         for name in ("date_order", "decimal"):
             if name in options:

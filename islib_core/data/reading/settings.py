@@ -76,6 +76,12 @@ class ReadOptions(Settings):
         title="Good quality codes",
         description="The codes or words that mark a good reading, with commas between them.",
     )
+    numeric_tags: tuple[str, ...] = Field(
+        (), title="Read as numbers", description="Columns that are tags, whatever they look like."
+    )
+    text_tags: tuple[str, ...] = Field(
+        (), title="Read as text", description="Columns that are labels, such as a batch number."
+    )
     usual_date_order: DateOrder | None = Field(
         None,
         title="Usual date order",

@@ -193,7 +193,8 @@ def _within(values: Floats, bounds: tuple[float, float]) -> bool:
 
 def _floats(cells: list[str]) -> Floats:
     values = pl.Series([cell.replace(",", ".") for cell in cells], dtype=pl.String)
-    return values.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+    numbers = values.cast(pl.Float64, strict=False).to_numpy()
+    return numbers[np.abs(numbers) < 1e30]
 
 
 def _calendar(names: list[str]) -> list[TimeColumn]:
