@@ -36,6 +36,12 @@ def test_numbers_as_people_write_them(read, cells, beside, expected):
     assert_array_equal(read(export(cells, beside).encode("utf-8-sig")).column("Flow"), expected)
 
 
+def test_a_file_that_opens_with_a_shutdown(read, small_blocks):
+    table = read(export(["Shutdown"] * 1000 + ["1,234"] * 100 + ["12,5"], beside="Shutdown"))
+    assert list(table.column("Flow")[-2:]) == [1.234, 12.5]
+    assert table.bad_states == {"Flow": {"Shutdown": 1000}, "Other": {"Shutdown": 1101}}
+
+
 def test_a_decimal_comma_that_first_shows_late_in_the_file(read, small_blocks):
     table = read(export(["0"] * 1300 + ["1,234", "12,5"]))
     assert list(table.column("Flow")[-2:]) == [1.234, 12.5]

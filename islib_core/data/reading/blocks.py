@@ -58,13 +58,21 @@ class Block:
 
 
 def parse_block(
-    fields: Fields, decimal: str, time_columns: Sequence[TimeColumn], wordy: Sequence[int]
+    fields: Fields,
+    decimal: str,
+    time_columns: Sequence[TimeColumn],
+    labels: Sequence[int],
+    doubtful: Sequence[int],
 ) -> Block:
-    """Parse a block. Cells of the `wordy` columns keep their text even where it is a number."""
+    """Parse a block. In `labels`, and in the `doubtful` columns that look like labels here, a
+    number such as 007 keeps its text too.
+    """
     times = [at for column in time_columns for at in column.positions]
     written = [at for column in time_columns for at in column.written]
-    numbers = plain_numbers(fields, decimal == COMMA, [*wordy, *written])
+    numbers = plain_numbers(fields, decimal == COMMA, [*labels, *written])
+    wordy = [*labels, *(at for at in doubtful if _like_a_label(numbers[at]))]
     as_text = ~np.isfinite(numbers)
+    as_text[wordy] = True
     as_text[times] = False
     stamps = [column.parse(fields.column, numbers) for column in time_columns]
     numbers[times] = np.nan
@@ -116,3 +124,8 @@ def with_words(
 
 def _has_numbers(numbers: Floats) -> Mask:
     return ~np.isnan(np.fmax.reduce(numbers, axis=0))
+
+
+def _like_a_label(numbers: Floats) -> bool:
+    found = numbers[np.isfinite(numbers)]
+    return 2 * len(found) < len(numbers) and not (found % 1).any()

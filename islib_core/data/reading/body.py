@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
 
+import numpy as np
 import polars as pl
 
 from islib_core.data.reading.blocks import Block, parse_block
@@ -14,7 +15,7 @@ from islib_core.data.reading.fields import Fields, UnclosedQuote, split
 from islib_core.data.reading.header import Outline, find_outline, not_a_table
 from islib_core.data.reading.limits import MAX_TAGS, refuse_past
 from islib_core.data.reading.names import Header, read_header
-from islib_core.data.reading.numbers import POINT, assumed_decimal, shown_decimal
+from islib_core.data.reading.numbers import EITHER_MARK, POINT, assumed_decimal, shown_decimal
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import Kind
 from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
@@ -83,11 +84,12 @@ def open_grid(grid: Grid, record: Record) -> Body:
         record,
     )
     record.decide(decimal=decimal)
-    wordy = outline.positions(Kind.TEXT, Kind.TIME)
-    wordy += [at for at, name in enumerate(header.names) if name in record.options.text_tags]
+    labels = [at for at, name in enumerate(header.names) if name in record.options.text_tags]
+    labels += outline.positions(Kind.TIME)
+    doubtful = outline.positions(Kind.TEXT)
 
     def parse(data: bytes) -> Block:
-        return parse_block(fields(data), decimal, time_columns, wordy)
+        return parse_block(fields(data), decimal, time_columns, labels, doubtful)
 
     rows = _estimated_rows(grid, outline, size)
     return Body(
@@ -117,19 +119,15 @@ def _decimal(
     shown = shown_decimal(chain.from_iterable(columns))
     if not shown and separator == "," and not any("," in "".join(cells) for cells in columns):
         return POINT
+    examples: list[list[str]] = []
     while not shown and (fields := next(blocks, None)) is not None:
-        distinct = [fields.column(at).drop_nulls().unique(maintain_order=True) for at in numeric]
-        marked = [cells.filter(cells.str.contains("[.,]")) for cells in distinct]
-        proofs = (
-            cells.filter(~cells.str.contains(r"^-?[1-9]\d{0,2}[.,]\d{3}$")) for cells in marked
-        )
-        shown = shown_decimal(chain.from_iterable(proofs))
-        columns += [
-            [*some[:1], *cells[:200]]
-            for some, cells in zip(marked, distinct, strict=True)
-            if len(some)
-        ]
-    decimal = shown or assumed_decimal(columns, separator, record)
+        cells = np.add.outer(np.arange(len(fields)) * fields.width, numeric).astype(int).ravel()
+        distinct = pl.Series(fields.cleaned(fields.text(cells).unique()))
+        marked = distinct.filter(distinct.str.contains(r"\d[.,]|[.,]\d"))
+        shown = shown_decimal(marked.filter(~marked.str.contains(EITHER_MARK)))
+        if len(marked) and not (shown or examples):
+            examples = [fields.column(at).drop_nulls().to_list() for at in numeric]
+    decimal = shown or assumed_decimal(examples or columns, separator, record)
     record.remember(decimal=decimal)
     if shown and shown != POINT:
         record.note("Numbers have a decimal comma.")

@@ -11,6 +11,7 @@ from islib_core.numerics.arrays import Floats, Ints, Mask
 
 POINT, COMMA = "point", "comma"
 _MARKS = {POINT: (".", ","), COMMA: (",", ".")}
+EITHER_MARK = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 _SPACERS = " '’\xa0\u202f"
 
 
@@ -25,20 +26,26 @@ _VALID = {decimal: re.compile(_pattern(decimal)) for decimal in _MARKS}
 
 def as_numbers(text: pl.Series, decimal: str) -> Floats:
     """The value of each text, or NaN where it is no number with this decimal mark."""
+    numbers = _well_formed(text, decimal)
+    if (odd := np.isnan(numbers)).any():
+        tidied = (
+            pl.first()
+            .str.normalize("NFKC")
+            .str.strip_chars("'=\"")
+            .str.replace_many({"−": "-", "–": "-"})
+            .str.replace(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", "-${1}${2}")
+        )
+        numbers[odd] = _well_formed(text.filter(odd).to_frame().select(tidied).to_series(), decimal)
+    return numbers
+
+
+def _well_formed(text: pl.Series, decimal: str) -> Floats:
     mark, group = _MARKS[decimal]
-    signed = (
-        pl.first()
-        .str.normalize("NFKC")
-        .str.strip_chars("'=\"")
-        .str.replace_many(["−", "–"], ["-", "-"])
-        .str.replace(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", "-${1}${2}")
+    plain = {mark: ".", "d": "e", "D": "e"} | dict.fromkeys(group + _SPACERS, "")
+    number = pl.when(pl.first().str.contains(_pattern(decimal))).then(
+        pl.first().str.replace_many(plain)
     )
-    plain = pl.first().str.replace_many(
-        [mark, "d", "D", group, *_SPACERS], [".", "e", "e", *[""] * (1 + len(_SPACERS))]
-    )
-    number = pl.when(pl.first().str.contains(_pattern(decimal))).then(plain)
-    values = text.to_frame().select(signed).select(number.cast(pl.Float64, strict=False))
-    numbers = values.to_series().to_numpy()
+    numbers = text.to_frame().select(number.cast(pl.Float64, strict=False)).to_series().to_numpy()
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
@@ -56,12 +63,17 @@ def odd_numbers(
         columns: For each cell, its column.
         plain: Columns × rows of the plain numbers around them.
     """
-    _, group = _MARKS[decimal]
-    own = as_numbers(words, decimal)[codes]
-    grouped = words.str.contains(group, literal=True).fill_null(False).to_numpy()[codes]
+    mark, group = _MARKS[decimal]
+    by_word = as_numbers(words, decimal)
+    own = by_word[codes]
+    grouped = words.str.contains(group, literal=True).to_numpy()[codes]
     if not grouped.any():
         return own, grouped
-    other = as_numbers(words, COMMA if decimal == POINT else POINT)[codes]
+    # A number that has both marks, in their right order, can be nothing else.
+    unsure = np.isnan(by_word) | ~words.str.contains(mark, literal=True).to_numpy()
+    other = np.full(len(words), np.nan)
+    other[unsure] = as_numbers(words.filter(unsure), COMMA if decimal == POINT else POINT)
+    other = other[codes]
     foreign = grouped & np.isnan(own) & ~np.isnan(other)
     either = grouped & ~np.isnan(own) & ~np.isnan(other)
     values = np.where(foreign, other, own)
@@ -96,12 +108,7 @@ def shown_decimal(cells: Iterable[str]) -> str | None:
 
 def assumed_decimal(columns: Sequence[Sequence[str]], separator: str, record: Record) -> str:
     """The decimal mark of a file whose only marks could also be thousands marks, as in 1,234."""
-    marked = [
-        (cell, cells)
-        for cells in columns
-        for cell in cells
-        if cell[-4:-3] in (".", ",") and _VALID[POINT].match(cell)
-    ]
+    marked = [(cell, cells) for cells in columns for cell in cells if re.match(EITHER_MARK, cell)]
     if not marked:
         return POINT
     example = marked[0][0]
