@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from islib_core.instances.diagnosis import RUNNING
 from islib_core.instances.recognition import UNKNOWN, recognise
 from islib_core.instances.regions import Regions, percent
 from islib_core.instances.settings import RegionChoice, RegionChoices
@@ -138,5 +139,5 @@ def _inherit(
 def _called(choice: RegionChoice) -> str:
     if choice.name:
         return f"the earlier region '{choice.name}'"
-    looks = choice.profile.description.removeprefix("Running normally: ").rstrip(".")
+    looks = choice.profile.description.removeprefix(RUNNING).rstrip(".")
     return f"the earlier region {choice.region} ({looks})"

@@ -16,6 +16,9 @@ from islib_core.instances.portraits import Levels, Portrait, reading
 from islib_core.instances.settings import Kind
 from islib_core.numerics.arrays import Floats, Mask
 
+RUNNING = "Running normally: "
+"""How the reason for accepting a region begins."""
+
 _FAR = 8
 _CODE = re.compile(r"-?9{3,}(\.9*|\.0)|-?(32767|32768|65535)\.0|-[1-9]00+\.0|.*e\+\d+")
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-import numpy as np
 import pandas as pd
 
 from islib_core.data.table import TagTable

@@ -25,7 +25,8 @@ FOLDS = 5
 _LAGS = (0, 1, 2, 3, 5, 10, 20)
 _LAGGED_TAGS = 8
 _PENALTY = 1.0
-_PROBES = 3_000
+_PROBES = 5_000
+_DISTANCES = 50_000_000
 _CANDIDATES = 256
 _NEIGHBOURS = 5
 _GAP = 0.1
@@ -150,7 +151,8 @@ def _neighbours(
     places, target = scores[:, :-1] * weights, scores[:, -1]
     folds, gap = blocks(len(rows), FOLDS), int(_GAP * len(rows))
     fold = np.repeat(np.arange(FOLDS), [each.stop - each.start for each in folds])
-    probes = np.searchsorted(rows, steady_pick(table, rows[scored[rows]], _PROBES))
+    wanted = min(_PROBES, _DISTANCES // len(rows))
+    probes = np.searchsorted(rows, steady_pick(table, rows[scored[rows]], wanted))
     points = Points(places)
     count = min(_CANDIDATES, len(rows) // 2)
 

@@ -31,12 +31,16 @@ class Partition:
 
 
 def partition(
-    table: TagTable, tags: list[str], idle: Mask, settings: RegionSettings, progress: Progress
+    table: TagTable,
+    tags: list[str],
+    apart: list[Mask],
+    settings: RegionSettings,
+    progress: Progress,
 ) -> Partition:
-    """Idle rows, and rows with no reading, are regions of their own and are not clustered."""
-    apart = [rows for rows in (idle, _blank(table, tags) & ~idle) if rows.any()]
+    """Each of `apart` is a region of its own, as far as the count allows, and is not clustered."""
+    apart = [rows for rows in apart if rows.any()]
     apart = apart[: settings.count - 1] if settings.count else apart
-    clustered = np.flatnonzero(~np.any([np.zeros_like(idle), *apart], axis=0))
+    clustered = np.flatnonzero(~np.any([np.zeros(len(table), dtype=bool), *apart], axis=0))
     if not len(clustered):
         apart, clustered = [], np.arange(len(table))
     sample = thin(clustered, int(np.clip(_SAMPLE_CELLS // len(tags), 1_000, 5_000)))
@@ -56,11 +60,11 @@ def partition(
     chosen = np.abs(counts - settings.count).argmin() if settings.count else objective.argmin()
     centres = found[chosen].centres
 
+    def assign(rows: slice) -> Ints:
+        return Points(scaling.scores(table, rows)).nearest(centres)
+
     pieces = chunks(len(table), 4 * len(tags))
-    nearest = thread_map(lambda rows: Points(scaling.scores(table, rows)).nearest(centres), pieces)
-    labels = np.empty(len(table), dtype=np.intp)
-    for rows, part in zip(progress.part(0.6, 1).track(pieces), nearest, strict=True):
-        labels[rows] = part
+    labels = np.concatenate(list(thread_map(assign, pieces, progress.part(0.6, 1))))
     for label, mask in enumerate(apart, len(centres)):
         labels[mask] = label
     elbow = pd.DataFrame(
@@ -75,14 +79,6 @@ def _flicker(now: Points, before: Points, found: list[Clustering]) -> Floats:
     persistence = np.vdot(now.values, before.values) / max(now.norms.sum(), 1e-12)
     hops = [np.mean(now.nearest(each.centres) != before.nearest(each.centres)) for each in found]
     return np.clip(persistence, 0, 1) * np.array(hops)
-
-
-def _blank(table: TagTable, tags: list[str]) -> Mask:
-    blank = np.isnan(table.column(tags[0]))
-    for tag in tags[1:]:
-        if blank.any():
-            blank &= np.isnan(table.column(tag))
-    return blank
 
 
 def _by_size(labels: Ints) -> Ints:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from islib_core.data.table import TagTable
 from islib_core.numerics.arrays import Floats, Ints, Rows, spread
@@ -83,10 +84,19 @@ def screening_note(what: str, used: Sequence[str], tags: Sequence[str], target: 
 
 
 def anchors(table: TagTable) -> Ints:
-    """A rising number for each row, which stays the same when other rows are dropped."""
-    steps = np.diff(table.row_numbers)
-    if steps.min() > 0 and np.mean(steps == 1) > 0.5:
-        return table.row_numbers
+    """Each row's time in sampling periods, which stays the same when later rows are dropped.
+
+    Where time is too uneven for that, its position.
+    """
+    index = table.index
+    if table.sampling.timed:
+        index = (index - index[0]) / np.timedelta64(1, "s")
+    if pd.api.types.is_numeric_dtype(index):
+        places = np.asarray(index, dtype=float)
+        places = ((places - places[0]) / table.sampling.period).round()
+        steps = np.diff(places)
+        if steps.min() > 0 and np.mean(steps == 1) > 0.5 and places[-1] < 4 * len(places):
+            return places.astype(np.intp)
     return np.arange(len(table))
 
 

@@ -16,19 +16,20 @@ _SLACK = 1.5
 _LEAST_RADIUS = 0.25
 
 
-def profile_of(rows: pd.DataFrame, scale: pd.Series, kind: Kind, description: str) -> RegionProfile:
-    """The profile of a region, from a sample of its rows and a scale for the tags to go by."""
-    read = rows[scale.index].dropna(axis=1, how="all")
-    values, scales = read.to_numpy(), scale[read.columns].to_numpy()
-    centre = column_means(values)
-    distances = _distances(values, centre, scales)
+def profile_of(
+    values: Floats, tags: np.ndarray, scale: Floats, kind: Kind, description: str
+) -> RegionProfile:
+    """The profile of a region, from a sample of its rows. Tags without readings are left out."""
+    read = ~np.isnan(values).all(axis=0)
+    centre = column_means(values[:, read])
+    distances = _distances(values[:, read], centre, scale[read])
     return RegionProfile(
         kind=kind,
         description=description,
-        tags=tuple(read.columns),
+        tags=tuple(tags[read]),
         centre=tuple(centre.tolist()),
-        scale=tuple(scales.tolist()),
-        radius=float(np.quantile(distances[np.isfinite(distances)], 0.95)) if read.size else 0.0,
+        scale=tuple(scale[read].tolist()),
+        radius=float(np.quantile(distances[np.isfinite(distances)], 0.95)) if read.any() else 0.0,
     )
 
 

@@ -1,8 +1,8 @@
 """Operating regions, ranked and explained: Algorithm 1 of the instance-selection paper.
 
-Departures: K minimises the share of variation left plus a cost per region, since the raw loss
-never turns; stopped rows are set aside before clustering; and a suggestion to reject comes from
-what the tags show, never from the rank.
+Departures: K minimises the share of variation left plus a cost per region and for flicker, since
+the raw loss never turns; stopped rows are set aside before clustering; and a suggestion to reject
+comes from what the tags show, never from the rank.
 """
 
 from collections.abc import Mapping
@@ -17,29 +17,17 @@ from islib_core.data.intake import Data, as_table, like_input, usable_tags
 from islib_core.data.stops import learn_stop_rule
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, listed
-from islib_core.instances.diagnosis import Diagnosis, Evidence, diagnose
+from islib_core.instances.description import Diagnosed, describe, diagnose_all
 from islib_core.instances.partition import Partition, partition
-from islib_core.instances.portraits import Levels, Portrait, what_sets_apart
 from islib_core.instances.ranking import cross_errors
-from islib_core.instances.readings import (
-    Scaling,
-    column_quantiles,
-    filled,
-    pca_tags,
-    screening_note,
-    thin,
-)
-from islib_core.instances.recognition import profile_of
+from islib_core.instances.readings import pca_tags, screening_note
 from islib_core.instances.settings import RegionProfile, RegionSettings
+from islib_core.instances.sketch import sketch
 from islib_core.instances.trees import TREE_TAGS, telling_tags
-from islib_core.numerics.arrays import Floats, Mask
-from islib_core.numerics.components import principal_axes
-from islib_core.numerics.moments import Moments
+from islib_core.numerics.arrays import Mask
 from islib_core.progress import SILENT, Progress
 
 _LEAST_EXPLAINED = 0.3
-_SAMPLE_PER_REGION = 150
-_PROFILE_TAGS = 40
 
 
 @dataclass(frozen=True)
@@ -108,19 +96,15 @@ def find_regions(
     inputs = usable_tags(table, target)
     tags = _cluster_tags(table, settings.tags) if settings.tags else inputs
     idle = learn_stop_rule(table).idle(table)
-    split = partition(table, tags, idle & settings.separate_stops, settings, progress.part(0, 0.7))
-    members = {n: np.flatnonzero(split.labels == n) for n in range(1, split.labels.max() + 1)}
+    split, found = _regions(table, tags, idle, settings, progress.part(0, 0.85))
 
-    progress.update(0.7, "Ranking the regions")
+    progress.update(0.85, "Ranking the regions")
+    members = {region: each.portrait.rows for region, each in found.items()}
     ranked = pca_tags(inputs) if target is None else telling_tags(table, inputs, target, TREE_TAGS)
     matrix, errors = cross_errors(table, members, ranked, target, settings)
-    portraits = {
-        region: Portrait.of(table, table.varying_tags, members[region])
-        for region in progress.part(0.8, 0.9).track(members, "Describing the regions")
-    }
-    ranking, shifts = _describe(table, portraits, idle, progress.part(0.9, 1))
+    ranking, shifts = describe(table, found)
     ranking.insert(1, "mse", errors)
-    sample, places, profiles = _sketch(table, portraits, split.scaling, ranking, shifts[tags])
+    drawn = sketch(table, members, split.scaling, ranking, shifts)
     unclear = _why_unclear(split, ranking)
     notes = (
         unclear,
@@ -133,12 +117,12 @@ def find_regions(
         matrix=matrix,
         elbow=split.elbow,
         shifts=shifts,
-        sample=sample,
-        map=places,
-        profiles=profiles,
+        sample=drawn.sample,
+        map=drawn.map,
+        profiles=drawn.profiles,
         target=target,
         clear=not unclear,
-        fingerprint=_fingerprint(profiles),
+        fingerprint=_fingerprint(drawn.profiles),
         notes=tuple(filter(None, notes)),
     )
 
@@ -151,88 +135,34 @@ def _cluster_tags(table: TagTable, asked: tuple[str, ...]) -> list[str]:
     raise DataError(f"Cannot cluster on {listed(asked)}: constant or empty. Choose other tags.")
 
 
-def _describe(
-    table: TagTable, portraits: Mapping[int, Portrait], idle: Mask, progress: Progress
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The ranking table, and each tag's shift by region."""
-    tags = table.varying_tags
-    running = ~idle if not idle.all() else idle
-    usual = Levels.of(table, tags, np.flatnonzero(running), 2_000)
-    lines, shifts = {}, {}
-    for region in progress.track(portraits):
-        portrait = portraits[region]
-        shifts[region] = portrait.shifts(usual)
-        apart = what_sets_apart(table, tags, shifts[region], portrait.levels.median)
-        found = _diagnose(table, portrait, portraits, running)
-        reason = found.reason or f"Running normally: {apart or 'all tags near usual'}."
-        lines[region] = {
-            "rows": len(portrait.rows),
-            "suggestion": "accept" if found.kind == "running" else "reject",
-            "reason": reason,
-            "kind": found.kind,
-            "share": len(portrait.rows) / len(table),
-            "visits": portrait.visits,
-            "dwell": portrait.dwell,
-            "stay": table.sampling.duration(portrait.dwell),
-            "apart": apart,
-        }
-    index = pd.Index(list(portraits), name="region")
-    return pd.DataFrame(lines.values(), index), pd.DataFrame(shifts.values(), index, tags)
+def _regions(
+    table: TagTable, tags: list[str], idle: Mask, settings: RegionSettings, progress: Progress
+) -> tuple[Partition, dict[int, Diagnosed]]:
+    """Bad data hides the running modes, so if some turns up, the rest is clustered again."""
 
+    def attempt(apart: list[Mask], stage: Progress) -> tuple[Partition, dict[int, Diagnosed]]:
+        split = partition(table, tags, apart, settings, stage.part(0, 0.7))
+        return split, diagnose_all(table, split.labels, idle, stage.part(0.7, 1))
 
-def _diagnose(
-    table: TagTable, portrait: Portrait, portraits: Mapping[int, Portrait], running: Mask
-) -> Diagnosis:
-    rest = running.copy()
-    rest[portrait.rows] = False
-    others = [each for each in portraits.values() if rest[each.rows[0]]]
-    if not others:
-        return Diagnosis("running")
-    tags = table.varying_tags
-    within = column_quantiles(np.array([each.levels.spread for each in others]), [0.5])[0]
-    levels = Levels.of(table, tags, np.flatnonzero(rest))
-    idle = 1 - running[portrait.rows].mean()
-    return diagnose(Evidence(table, tags, portrait, levels, within, idle))
-
-
-def _sketch(
-    table: TagTable,
-    portraits: Mapping[int, Portrait],
-    scaling: Scaling,
-    ranking: pd.DataFrame,
-    shifts: pd.DataFrame,
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[int, RegionProfile]]:
-    """A sample of each region, its place on the map, and the profiles made from it."""
-    parts = [thin(portrait.rows, _SAMPLE_PER_REGION) for portrait in portraits.values()]
-    rows = np.concatenate(parts)
-    owners = pd.Index(np.repeat(list(portraits), [len(part) for part in parts]), name="region")
-    tags = table.varying_tags
-    sample = pd.DataFrame(table.values(tags, rows), owners, tags)
-
-    running = (ranking["kind"] == "running").to_numpy()
-    telling = shifts[running].abs().clip(upper=5).max().fillna(0).to_numpy()
-    best = np.argsort(-telling * np.isfinite(scaling.std), kind="stable")[:_PROFILE_TAGS]
-    scores = filled(scaling.scores(table, rows)[:, best])
-    axes = principal_axes(Moments.of(scores[running[owners - 1]]).covariance)[1][:, :2]
-    places = pd.DataFrame(_drawn_in(scores @ axes, running[owners - 1]), owners)
-    places = places.reindex(columns=[0, 1], fill_value=0.0)
-
-    scale = pd.Series(scaling.std, scaling.tags).iloc[best]
-    profiles = {
-        line.Index: profile_of(
-            sample.loc[[line.Index]], scale[np.isfinite(scale)], line.kind, line.reason
-        )
-        for line in ranking.itertuples()
+    stopped = idle & settings.separate_stops
+    apart = [stopped, _blank(table, tags) & ~stopped]
+    split, found = attempt(apart, progress.part(0, 0.7))
+    unfit = {region: each for region, each in found.items() if each.unfit}
+    masks = [split.labels == region for region in unfit]
+    if settings.count or not settings.separate_stops or np.sum(masks) <= np.sum(apart):
+        return split, found
+    split, found = attempt(masks, progress.part(0.7, 1))
+    return split, found | {
+        int(split.labels[each.portrait.rows[0]]): each for each in unfit.values()
     }
-    return sample, places.set_axis(["x", "y"], axis=1), profiles
 
 
-def _drawn_in(places: Floats, running: Mask) -> Floats:
-    """Far points, brought near enough that the running regions still fill the map."""
-    radius = np.linalg.norm(places, axis=1)
-    reach = np.quantile(radius[running], 0.98) + 1e-9 if running.any() else 1.0
-    beyond = np.maximum(radius / reach, 1)
-    return places * ((2 - 1 / beyond) / beyond)[:, None]
+def _blank(table: TagTable, tags: list[str]) -> Mask:
+    blank = np.isnan(table.column(tags[0]))
+    for tag in tags[1:]:
+        if blank.any():
+            blank &= np.isnan(table.column(tag))
+    return blank
 
 
 def _why_unclear(split: Partition, ranking: pd.DataFrame) -> str:

@@ -108,13 +108,11 @@ def _pca_errors(
         first, rest = pair
         return Pca.fit(first, variance, first.scale).error(rest)
 
-    steps: list[Moments] = []
-    for step in thread_map(moments, pairwise([0, *sizes, len(table)])):
-        progress.update(0.8 * len(steps) / len(sizes), _MESSAGE)
-        steps.append(step)
+    edges = pairwise([0, *sizes, len(table)])
+    steps = list(thread_map(moments, edges, progress.part(0, 0.8), _MESSAGE))
     rests = list(accumulate(steps[:0:-1]))[::-1]
-    errors = thread_map(error, zip(accumulate(steps[:-1]), rests, strict=True))
-    return dict(zip(progress.part(0.8, 1).track(sizes.tolist()), errors, strict=True))
+    pairs = zip(accumulate(steps[:-1]), rests, strict=True)
+    return dict(zip(sizes.tolist(), thread_map(error, pairs, progress.part(0.8, 1)), strict=True))
 
 
 def _tree_errors(
@@ -133,5 +131,5 @@ def _tree_errors(
         tree = Tree.grow(codes.take(first, axis=1), readings[first], depth)
         return float(np.mean(np.square(tree.predict(codes.take(rest, axis=1)) - readings[rest])))
 
-    errors = thread_map(error, np.searchsorted(rows, sizes))
-    return dict(zip(progress.track(sizes.tolist(), _MESSAGE), errors, strict=True))
+    errors = thread_map(error, np.searchsorted(rows, sizes), progress, _MESSAGE)
+    return dict(zip(sizes.tolist(), errors, strict=True))
