@@ -1,5 +1,6 @@
 """Training each model on the full data, the reduced data and a blind sample of the same size."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -94,6 +95,7 @@ def train_candidates(
     other_inputs = inputs is not None and set(inputs) != every_tag
     variants = _distinct(settings.variants, fewer_rows, other_inputs)
     plan = list(product(settings.models_for(target), variants))
+    train_one = partial(train, target=target, preparation=preparation, **dict(settings.model))
     trained: list[Candidate] = []
     failures: dict[str, str] = {}
     for done, (model, variant) in enumerate(plan):
@@ -102,26 +104,19 @@ def train_candidates(
         reduces_rows, reduces_inputs = variants[variant]
         rows, chosen = reduced_rows, inputs if reduces_inputs else None
         if variant == "every-nth":
-            memories = [each.monitor.memory for each in trained if each.model == model]
-            memory = max([*(memories or [len(full)]), *(lag for _, lag in chosen or ())])
-            rows = every_nth(len(full), int(rows.sum()), memory)
-        fit = partial(
-            train,
-            target=target,
-            model=model,
-            inputs=chosen,
-            preparation=preparation,
-            progress=progress.part(done / len(plan), (done + 1) / len(plan)),
-            **dict(settings.model),
-        )
+            rows = every_nth(len(full), int(rows.sum()), _memory(model, chosen, trained))
+        part = progress.part(done / len(plan), (done + 1) / len(plan))
+        fit = partial(train_one, model=model, inputs=chosen, progress=part)
+        _load_libraries(model, settings.model.changed(trees=5, tuning_trials=1))
         try:
-            _load_libraries(model, settings.model.changed(trees=5, tuning_trials=1))
             trained.append(_timed(model, variant, fit, full.take(rows) if reduces_rows else full))
         except IslibError as error:
             failures[name] = str(error)
     if not trained:
         raise DataError(f"No model could be trained. {next(iter(failures.values()))}")
     notes = [f"{name} could not be trained. {reason}" for name, reason in failures.items()]
+    if not (fewer_rows or other_inputs):
+        notes.append("No rows or inputs were left out, so there is no reduced model to compare.")
     if unsuited := set(settings.models) - set(suitable_models(target)):
         notes.append(f"{listed(sorted(unsuited))} cannot be used for this goal.")
     return Candidates(tuple(trained), failures, tuple(notes))
@@ -171,6 +166,12 @@ def _distinct(
         inputs = other_inputs and ("reduced" in variants or "reduced-rows" not in variants)
         variants["every-nth"] = (True, inputs)
     return variants or {"full": _REDUCES["full"]}
+
+
+def _memory(model: ModelName, inputs: Sequence[Input] | None, trained: Sequence[Candidate]) -> int:
+    """How far the model looks back, by its other variants. With none to tell, as far as any may."""
+    memories = [each.monitor.memory for each in trained if each.model == model]
+    return max([*(memories or [sys.maxsize]), *(lag for _, lag in inputs or ())])
 
 
 @cache

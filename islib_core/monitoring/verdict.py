@@ -75,10 +75,12 @@ def cautions(measures: Mapping[str, float], asked: float) -> list[str]:
 def caveats(chosen: Entrant, judged: Judged) -> list[str]:
     """Which rows the figures leave out, and how far an alarm can be called false."""
     notes = []
-    if unjudged := np.count_nonzero(~(judged.normal | judged.faulty)):
+    if (unjudged := ~(judged.normal | judged.faulty)).any():
+        hidden = np.count_nonzero(chosen.alarm & unjudged)
         notes.append(
-            f"{unjudged:,} of the {len(judged.normal):,} test rows count for no model, because the "
-            "plant is stopped or readings are missing."
+            f"{unjudged.sum():,} of the {len(unjudged):,} test rows count for no model, because at "
+            "least one finds the plant stopped or readings missing."
+            + (f" The recommended model alarms on {hidden:,} of them." if hidden else "")
         )
     if judged.marked is None:
         return [*notes, "No faults are marked, so it is not known which alarms are false."]

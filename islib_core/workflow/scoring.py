@@ -93,11 +93,12 @@ def score_pieces(
         raise DataError("There are no rows to score.")
     scores = pd.concat(scored)
     whole = TagTable(scores, breaks=np.concatenate(starts), known_sampling=piece.sampling)
+    reading = tuple(f"Reading the file: {note}" for note in piece.notes)
     if not isinstance(model, Monitor):
         probabilities = scores.assign(statistic=scores["probability"], limit=1.0)
-        return Scored(scores, alarm_events(whole, probabilities), piece.notes)
+        return Scored(scores, alarm_events(whole, probabilities), reading)
     events = _named(alarm_events(whole, scores), pd.concat(fragments))
-    return Scored(scores, events, (*_tag_notes(pd.concat(checks), len(scores)), *piece.notes), past)
+    return Scored(scores, events, (*_tag_notes(pd.concat(checks), len(scores)), *reading), past)
 
 
 def _numbered_on(pieces: Iterable[TagTable], past: pd.DataFrame | None) -> Iterator[TagTable]:

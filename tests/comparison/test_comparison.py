@@ -79,6 +79,13 @@ def test_a_shutdown_and_a_dead_feed_are_neither_false_alarms_nor_error(plant):
     assert len({len(each) for each in comparison.residuals.values()}) == 1
 
 
+def test_a_model_that_is_blind_in_most_of_the_test_is_set_aside(unit):
+    blind = shifted(unit(seed=1), "idle", ROW > 100, np.nan)
+    comparison = compare(train_candidates(unit(), ALL, "y", [Input("idle")]), blind)
+    assert "can score only 101 of the 600" in comparison.notes[0]
+    assert comparison.recommended == "Ridge, full data" and comparison.judged.normal.all()
+
+
 def test_a_model_that_cannot_score_the_test_does_not_sink_the_others(unit):
     candidates = train_candidates(unit(), HALF, "y", DRIVERS)
     comparison = compare(candidates, unit(seed=1).without(["idle"]))
