@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.archive import write_archive, write_arrays
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import Data, as_table, like_input
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, listed
@@ -32,6 +33,7 @@ class Classifier:
     """
 
     tags: tuple[str, ...]
+    preparation: Preparation
     scaling: Scaling
     network: Network
     threshold: float
@@ -70,7 +72,7 @@ class Classifier:
             )
         # An input that is dead for a whole export holds only status text.
         dead = {tag: np.full(len(table), np.nan) for tag in self.tags if tag in table.labels}
-        table = table.with_values(dead)
+        table = self.preparation.apply(table.select(self.tags).with_values(dead))
         say = (self.scaling.high - self.scaling.low) * self.scaling.weight + 1e-12
         probability = np.empty(len(table))
         for rows in progress.track(chunks(len(table), len(self.tags) + 200), "Scoring"):
@@ -93,6 +95,7 @@ class Classifier:
         manifest = {
             name: getattr(self, name) for name in ("tags", "threshold", "balance", "rule", "notes")
         }
+        manifest["preparation"] = self.preparation.model_dump(exclude_defaults=True)
         manifest["read_options"] = dict(self.read_options)
         with write_archive(destination, KIND, FORMAT_VERSION, manifest) as archive:
             write_arrays(archive, {**vars(self.scaling), **vars(self.network)})

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from islib_core.data.cleaning.preparation import Preparation, TagRule
+from islib_core.data.health.findings import find_non_readings
 from islib_core.data.intake import usable_tags
 from islib_core.data.labels import fault_rows
 from islib_core.data.periods import within
@@ -23,11 +25,13 @@ class Examples:
     """The labelled rows of a table, and the tags that may be inputs.
 
     Attributes:
+        preparation: Blanks missing-value codes, and has been applied to `table`.
         rows: Their positions in the table. `fault` and `folds` have a value for each.
         working: Which of them the networks learn from: a long table is thinned, class by class.
     """
 
     table: TagTable
+    preparation: Preparation
     tags: list[str]
     rows: Ints
     fault: Mask
@@ -44,7 +48,15 @@ class Examples:
         classes = {_MOST_FAULTS: np.flatnonzero(fault), _MOST_NORMAL: np.flatnonzero(~fault)}
         working = np.concatenate([rows[spread(len(rows), most)] for most, rows in classes.items()])
         rows = np.flatnonzero(labelled)
-        return cls(table, tags, rows, fault, fold_numbers(fault), np.sort(working))
+        rules = (
+            TagRule(tag=tag, codes=found.codes, impossible_from=found.limit)
+            for tag, found in find_non_readings(table.select(tags)).items()
+        )
+        preparation = Preparation(rules=tuple(rules))
+        folds = fold_numbers(fault)
+        return cls(
+            preparation.apply(table), preparation, tags, rows, fault, folds, np.sort(working)
+        )
 
 
 def label_rows(table: TagTable, settings: ClassifierSettings) -> tuple[Mask, Mask]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from islib_core.data.cleaning.preparation import Preparation
 from islib_core.numerics.arrays import Floats
 from islib_core.rare_faults.classifier import FORMAT_VERSION, Classifier
 from islib_core.rare_faults.network import Network
@@ -18,6 +19,7 @@ __all__ = ["FORMAT_VERSION", "restore"]
 
 class _Manifest(Settings):
     tags: tuple[str, ...] = Field(min_length=1)
+    preparation: Preparation
     threshold: float = Field(ge=0, le=1)
     balance: Balance
     rule: str
@@ -36,6 +38,8 @@ def restore(manifest: Mapping[str, Any], arrays: Mapping[str, Any]) -> Classifie
             raise ValueError(f"'{name}' does not fit the rest of the classifier")
         return values
 
+    if stated.preparation.memory or stated.preparation.lab_target:
+        raise ValueError("A classifier prepares each row on its own")
     if not neurons or array("widths", neurons).min() <= 0:
         raise ValueError("A neuron has no width")
     scaling = Scaling(*(array(name, inputs) for name in ("fill", "low", "high", "weight")))

@@ -133,6 +133,7 @@ def study_faults(
     notes = training_notes(examples, settings, rivals, held_out, correlation)
     classifier = Classifier(
         tuple(inputs),
+        examples.preparation,
         learner.scaling,
         learner.fit(best.balance, best.centres),
         held_out.best_threshold,

@@ -125,6 +125,14 @@ def test_a_slip_beside_a_blank_is_still_seen(clean):
     assert flagged(frame) == [14]
 
 
+def test_a_repeated_missing_code_is_a_blank_and_a_lone_one_is_wrong(clean):
+    clean.loc[::40, "Temperature (°C)"] = -999
+    clean.loc[5, "Density (kg/m³)"] = 9999
+    report = examine_entries(clean)
+    assert np.flatnonzero(report.entries["abnormal"]).tolist() == [5]
+    assert "no reading: '-999'" in report.notes[0]
+
+
 def test_results_follow_the_input_and_repeat():
     ledger = example_ledger(600, share=0.01)
     frame = ledger.table.frame.drop(columns=LABEL).assign(constant=1, empty=np.nan)

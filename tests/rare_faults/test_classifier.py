@@ -129,12 +129,13 @@ def test_a_wide_untidy_table_is_screened(labelled, boiler):
         .sample(frac=1, random_state=0)
     )
     frame.loc[rng.random(len(frame)) < 0.05, "Liquor flow"] = np.nan
-    frame.iloc[:3, 1] = -9999
+    frame.iloc[::30, 1] = -9999
     classifier = il.train_classifier(frame, "bad", **QUICK)
     scores = classifier.score(frame)
     assert set(boiler.drivers) < set(classifier.tags)
     assert any("60 most telling of 161" in note for note in classifier.notes)
     assert scores.index.equals(frame.index)
+    assert (scores["status"] != "no data").mean() > 0.95
     assert total(scores["alarm"], frame["bad"]) > 1.7
 
 

@@ -104,9 +104,13 @@ def _by_relations(
     partners = ledger.partners()
     scores = np.zeros(len(table))
     relations, ranges, broken = {}, {}, {}
-    checks = thread_map(lambda tag: _check(ledger, tag, partners[tag], settings.limit), tags)
-    for number, (tag, check) in enumerate(zip(tags, checks, strict=True)):
-        progress.update(0.85 * number / len(tags), "Learning how the columns relate")
+    checks = thread_map(
+        lambda tag: _check(ledger, tag, partners[tag], settings.limit),
+        tags,
+        progress.part(0, 0.85),
+        "Learning how the columns relate",
+    )
+    for tag, check in zip(tags, checks, strict=True):
         if check is not None:
             relations[tag], ranges[tag], cell_scores = check
             over = np.flatnonzero(cell_scores > settings.limit)
@@ -120,7 +124,7 @@ def _by_relations(
     np.minimum(scores, settings.limit, out=scores, where=~abnormal)
     entries = _entries(table, scores, abnormal, repairs)
     described = pd.DataFrame([_described(ledger, each) for each in relations.values()])
-    notes = _notes(tags, relations, abnormal)
+    notes = _notes(ledger, relations, abnormal)
     return EntryReport(entries, settings, settings.limit, notes, described.set_index("column"))
 
 
@@ -164,8 +168,11 @@ def _described(ledger: Ledger, relation: Relation) -> dict[str, Any]:
     }
 
 
-def _notes(tags: list[str], relations: dict[str, Relation], abnormal: Mask) -> tuple[str, ...]:
-    notes = []
+def _notes(ledger: Ledger, relations: dict[str, Relation], abnormal: Mask) -> tuple[str, ...]:
+    tags, notes = ledger.tags, []
+    if ledger.codes:
+        codes = listed(f"{code:g}" for code in sorted(ledger.codes))
+        notes.append(f"Taken to mean that there is no reading: {codes}.")
     used = {name for relation in relations.values() for name in relation.sources}
     if alone := [tag for tag, each in relations.items() if not each.sources and tag not in used]:
         notes.append(

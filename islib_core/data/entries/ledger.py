@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from islib_core.data.entries.terms import Cells, Factor
+from islib_core.data.health.codes import missing_codes
 from islib_core.data.table import TagTable
 from islib_core.numerics.arrays import Floats, Ints, Rows
 
@@ -26,6 +27,7 @@ class Ledger:
         decimals: How many decimals each tag is typed with.
         groups: Sets of rows that may follow rules of their own: a product, a depot, the few
             rows that have a discount.
+        codes: Values that stood for a missing reading, and are now blank.
     """
 
     columns: dict[str, Floats]
@@ -33,17 +35,24 @@ class Ledger:
     sample: Ints
     decimals: dict[str, int]
     groups: list[Factor]
+    codes: set[float]
 
     @classmethod
     def of(cls, table: TagTable, tags: Sequence[str]) -> "Ledger":
         sample = np.random.default_rng(0).permutation(len(table))[:_SAMPLE_ROWS]
-        columns = {tag: table.column(tag) for tag in tags}
+        columns, codes = {}, set()
+        for tag in tags:
+            values = table.column(tag)
+            # A lone 9999 is a wrong entry, not a convention.
+            found = [code for code in missing_codes(values) if (values == code).sum() >= 3]
+            columns[tag] = np.where(np.isin(values, found), np.nan, values) if found else values
+            codes.update(found)
         decimals = {tag: _decimals(values[sample]) for tag, values in columns.items()}
         groups = [group for tag in tags for group in _value_groups(tag, columns[tag][sample])]
         for name in table.labels:
             columns[name] = table.frame[name].cat.codes.to_numpy(dtype=float)
             groups += _levels(name, columns[name][sample], _MOST_LEVELS)
-        return cls(columns, list(tags), sample, decimals, groups)
+        return cls(columns, list(tags), sample, decimals, groups, codes)
 
     def __len__(self) -> int:
         return len(self.columns[self.tags[0]])
