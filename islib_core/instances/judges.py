@@ -25,8 +25,8 @@ FOLDS = 5
 _LAGS = (0, 1, 2, 3, 5, 10, 20)
 _LAGGED_TAGS = 8
 _PENALTY = 1.0
-_PROBES = 5_000
-_DISTANCES = 50_000_000
+_PROBES = 8_000
+_DISTANCES = 200_000_000
 _CANDIDATES = 256
 _NEIGHBOURS = 5
 _GAP = 0.1
@@ -163,7 +163,7 @@ def _neighbours(
             row[max(min(own.start, probe - gap), 0) : max(own.stop, probe + gap)] = np.inf
         return _smallest(distances, count)
 
-    near = np.vstack(list(thread_map(nearest, blocks(len(probes), 100))))
+    near = np.vstack(list(thread_map(nearest, blocks(len(probes), 400))))
     sizes = np.bincount(fold[probes], minlength=FOLDS).clip(min=1)
     near_rows, misses = rows[near], target[near] - target[probes, None]
 
