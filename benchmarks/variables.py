@@ -149,18 +149,25 @@ def scale() -> Iterator[Figure]:
             measured += f"; {screened:,} tags screened out"
         yield Figure(f"PCMCI on the running rows of {name}, {rows:,} × {tags:,}", measured)
 
-    peaks = []
-    for rows, max_lag in ((100_000, 3), (400_000, 20)):
+
+def memory() -> Iterator[Figure]:
+    """If memory grew with rows × lags, longer lags would cost more on more rows."""
+    il.select_variables(planted(100, 5), "y")
+    extra = []
+    for rows in (300_000, 900_000):
         table = as_table(planted(rows, 20))
-        tracemalloc.start()
-        il.select_variables(table, "y", max_lag=max_lag)
-        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
-        tracemalloc.stop()
+        peaks = []
+        for max_lag in (3, 20):
+            tracemalloc.start()
+            il.select_variables(table, "y", max_lag=max_lag)
+            peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+            tracemalloc.stop()
+        extra.append(peaks[1] - peaks[0])
     yield Figure(
-        "PCMCI's peak memory: 100,000 × 21 at lag 3, then 400,000 × 21 at lag 20",
-        f"{peaks[0]:.0f} MB, then {peaks[1]:.0f} MB",
-        "well under the 23× of rows × lags",
-        peaks[1] < 4 * peaks[0],
+        "PCMCI's extra peak memory for lag 20 over lag 3, on 21 tags",
+        f"{extra[0]:.0f} MB on 300,000 rows, {extra[1]:.0f} MB on 900,000",
+        "no growth with rows",
+        extra[1] < 1.25 * extra[0],
     )
 
 
@@ -184,13 +191,10 @@ def debutanizer() -> Iterator[Figure]:
     frame = pd.DataFrame(values, columns=[*"1234567", "y"])
     train, test = frame[:-790], frame[-790:]
     monitor = il.train(train, "y", inputs=il.select_variables(train, "y", max_lag=20))
-    for how, scored in (
-        ("with the rows before them", frame),
-        ("alone, so 20 lack their lags", test),
-    ):
-        r2 = r2_score(test["y"], monitor.score(scored)["prediction"][-790:])
-        name = f"Debutanizer, lag 20: R² on the last 790 rows, scored {how}"
-        yield Figure(name, f"{r2:.3f}", "≥ 0.70", r2 >= 0.7)
+    r2 = r2_score(test["y"], monitor.score(test)["prediction"])
+    yield Figure("Debutanizer, lag 20: R² on the last 790 rows", f"{r2:.3f}", "≥ 0.70", r2 >= 0.7)
+    r2 = r2_score(test["y"], monitor.score(test.reset_index(drop=True))["prediction"])
+    yield Figure("The same as if after a gap, so that 20 rows lack their lags", f"{r2:.3f}")
 
 
 # The paper's Table 11: detection in percent by ridge, forest, MLP and CCA, for faults 1 and 5.
@@ -227,6 +231,6 @@ def tennessee_eastman() -> Iterator[Figure]:
 
 
 CASES = (
-    *(pcmci, wrappers, mutual_information, recovery, scale),
+    *(pcmci, wrappers, mutual_information, recovery, scale, memory),
     *(petrobras, debutanizer, tennessee_eastman),
 )

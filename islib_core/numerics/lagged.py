@@ -8,6 +8,8 @@ from islib_core.numerics.arrays import Floats, Ints, Rows, chunks, spread
 from islib_core.numerics.moments import Moments
 from islib_core.progress import SILENT, Progress
 
+_ROUNDING = 1e-13
+
 Reader = Callable[[Rows], Floats]
 """Returns a new rows × columns array."""
 
@@ -51,9 +53,13 @@ def lagged_moments(read: Reader, rows: Ints, depth: int, progress: Progress = SI
 
     shift = sums.cumsum(axis=0).ravel() / len(rows)
     scatter = products.reshape(lags * width, -1)
+    largest = np.tile(scatter.diagonal().reshape(lags, width).max(axis=0), lags)
     scatter -= np.outer(shift, shift * len(rows))
-    np.fill_diagonal(scatter, np.maximum(scatter.diagonal(), 0))
-    return Moments(len(rows), np.tile(centre, lags) + shift, scatter)
+    # A column that is constant at one lag keeps the rounding error of the sums at the others.
+    constant = scatter.diagonal() <= _ROUNDING * largest
+    scatter[constant] = scatter[:, constant] = 0
+    first = read(rows[0] - np.arange(lags)).ravel()
+    return Moments(len(rows), np.where(constant, first, np.tile(centre, lags) + shift), scatter)
 
 
 def _windows(read: Reader, rows: Ints, depth: int) -> tuple[Floats, np.ndarray]:

@@ -23,6 +23,7 @@ _FURTHEST = 60
 _COLUMNS = 400
 _SAMPLE_ROWS = 3_000
 _TOLERANCE = 0.05
+_WORTH_A_RERUN = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +66,17 @@ def suggest_max_lag(
         ).error[0]
     curve = pd.Series(errors, name="rmse").rename_axis("max_lag")
     best = int((curve <= (1 + _TOLERANCE) * curve.min()).idxmax())
+    gain = 1 - np.sqrt(curve[best] / (np.interp(settings.max_lag, curve.index, curve) or 1))
 
     span = table.sampling.duration
-    if best > settings.max_lag:
-        gain = 1 - np.sqrt(curve[best] / np.interp(settings.max_lag, curve.index, curve))
+    if best > settings.max_lag and gain >= _WORTH_A_RERUN:
         in_time = f" ({span(best)})" * table.sampling.timed
         summary = f"Try a maximum lag of {best}{in_time}: the held-out error is {gain:.0%} lower."
     else:
+        best = min(best, settings.max_lag)
         summary = (
             f"The maximum lag of {settings.max_lag} is long enough: looking back as far as "
-            f"{span(furthest)} predicts no better."
+            f"{span(furthest)} gains little or nothing."
         )
     return LagAdvice(best, np.sqrt(curve), summary)
 

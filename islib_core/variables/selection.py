@@ -88,7 +88,11 @@ class Selection:
         ranking = ranking.assign(chosen=ticked)
         first = ranking["chosen"] | ranking["selected"]
         others = ranking[~first].nlargest(max(most - first.sum(), 0), "strength")
-        listed = pd.concat([ranking[first], others], ignore_index=True)
+        parts = [ranking[first], others]
+        # An input ticked under earlier settings is still used, so it must stay in sight.
+        if unranked := wanted.difference(zip(ranking["tag"], ranking["lag"], strict=True)):
+            parts.insert(1, pd.DataFrame(sorted(unranked)).assign(chosen=True, role="not searched"))
+        listed = pd.concat(parts, ignore_index=True)
         return listed.assign(when=listed["lag"].map(self.delay))
 
     def delay(self, lag: int) -> str:

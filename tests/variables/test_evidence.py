@@ -99,3 +99,10 @@ def test_figures_speak_in_time_and_keep_tag_names_as_text(process):
     ):
         assert "&lt;b&gt;a" in str(drawn.to_dict())
         assert "<b>a" not in str(drawn.to_dict())
+
+
+def test_a_tick_from_earlier_settings_stays_in_sight(selection):
+    chosen = [*selection.inputs, Input("idle", 9)]
+    listed = selection.shortlist(chosen, most=5)
+    assert listed.loc[listed["chosen"], "when"].tolist()[-1] == "45 min earlier"
+    assert len(figures.ranked_bars(selection, chosen).data[0].y) == 3

@@ -31,6 +31,14 @@ def test_lagged_moments_equal_those_of_the_lagged_matrix(depth, share, seed):
     np.testing.assert_allclose(found.scatter, expected.scatter, rtol=1e-7, atol=1e-7)
 
 
+def test_a_column_that_moves_at_one_lag_only_is_exactly_constant_at_the_others():
+    values = np.zeros((50, 1))
+    values[-1] = 0.3
+    moments = lagged_moments(lambda wanted: values[wanted].copy(), np.arange(3, 50), 3)
+    assert moments.std[0] > 0
+    assert not moments.std[1:].any()
+
+
 def test_memory_does_not_grow_with_rows_times_lags():
     def peak(rows, depth):
         values = np.random.default_rng(0).standard_normal((rows, 8))

@@ -22,4 +22,4 @@ def test_the_debutanizer_is_predicted_from_process_inputs_alone(public_data):
     frame = pd.DataFrame(values, columns=[*"1234567", "y"])
     train = frame[:-790]
     monitor = il.train(train, "y", inputs=il.select_variables(train, "y", max_lag=20))
-    assert r2_score(frame["y"][-790:], monitor.score(frame)["prediction"][-790:]) >= 0.7
+    assert r2_score(frame["y"][-790:], monitor.score(frame[-790:])["prediction"]) >= 0.7
