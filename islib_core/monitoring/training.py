@@ -8,7 +8,7 @@ import numpy as np
 from islib_core.data.cleaning.preparation import Preparation, learn_preparation
 from islib_core.data.intake import MIN_ROWS, Data, as_table, usable_tags
 from islib_core.data.reading.reader import reusable_options
-from islib_core.data.stops import learn_stop_rule
+from islib_core.data.stops import StopRule, learn_stop_rule
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, SettingsError, did_you_mean, listed
 from islib_core.monitoring.calibration import calibrate
@@ -33,6 +33,7 @@ def train(
     inputs: Any = None,
     *,
     preparation: Preparation | None = None,
+    stop_rule: StopRule | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Monitor:
@@ -43,6 +44,8 @@ def train(
         model: One of `MONITORS`, or with a target one of `REGRESSORS`. The first is the default.
         inputs: A selection, or a list of tags or (tag, lag) pairs. The default is every tag.
         preparation: What `clean` learned, if `data` is its table. It is repeated on new data.
+        stop_rule: How to tell a shutdown, in plant units. By default it is learned from `data`;
+            pass that of the full data if its shutdowns were removed.
         options: Any field of `ModelSettings`.
     """
     settings = ModelSettings.of(**options)
@@ -50,7 +53,7 @@ def train(
     name = _model_name(model, target)
     progress.update(0, "Looking at the training rows")
     table, preparation = _prepared(as_table(data), target, preparation)
-    stop_rule = learn_stop_rule(table)
+    stop_rule = stop_rule or learn_stop_rule(table)
     running = Running.of(table, stop_rule)
     if model is None and name == "dynamic" and np.sum(running.table.history >= LAGS) < MIN_ROWS:
         name = "pca"

@@ -41,6 +41,17 @@ def test_a_slow_drift_is_not_hidden(data, sigmas):
     assert monitor.contributions(later)[-200:].mean().idxmax() == "0"
 
 
+def test_an_alarm_ends_soon_after_its_fault():
+    data = wandering(2_400, 10, 0)
+    later = data[2_000:].copy()
+    later.loc[2_100:2_199, 0] += 4
+
+    alarms = il.train(data[:2_000]).score(later)["alarm"]
+
+    assert alarms[104:200].all()
+    assert alarms[218:265].mean() < 0.1
+
+
 def test_a_change_of_pace_within_the_usual_range_alarms():
     data = wandering(3_000, 6, 0.98)
     later = data[2_000:].copy()

@@ -150,6 +150,12 @@ def test_the_autoencoder_follows_a_curve_that_pca_cannot(rng):
     assert bent.validation_error < 0.2 * flat.validation_error
 
 
+def test_a_wide_autoencoder_learns(rng):
+    values = rng.standard_normal((400, 2)) @ rng.standard_normal((2, 300))
+    data = pd.DataFrame(values + 0.1 * rng.standard_normal(values.shape))
+    assert il.train(data, model="autoencoder").validation_error < 0.1
+
+
 @pytest.mark.parametrize("share", [0.1, 0.6])
 def test_missing_cells_get_their_conditional_mean_and_variance(share, rng):
     mixing = rng.standard_normal((30, 30))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import islib_core as il
 from islib_core.data.example import DRIVERS, TARGET
+from islib_core.data.stops import StopRule
 from islib_core.monitoring import status
 from islib_core.monitoring.events import find_events
 from islib_core.monitoring.settings import MONITORS, REGRESSORS
@@ -147,6 +148,12 @@ def test_only_the_very_next_row_number_follows_on_from_training(plant):
     assert monitor.score(frame[1_000:])["prediction"][1_000] == pytest.approx(whole[1_000])
     fresh = monitor.score(frame[1_001:].reset_index(drop=True))["prediction"][0]
     assert monitor.score(frame[1_001:])["prediction"][1_001] == fresh != pytest.approx(whole[1_001])
+
+
+def test_a_stop_rule_can_come_from_the_full_data(training, later):
+    rule = StopRule(limits=((FEED, 5.0),), needed=1, witnesses=(TARGET,))
+    scores = il.train(training, stop_rule=rule).score(later.assign(**{FEED: 1.0}))
+    assert (scores["status"] == status.STOPPED).all()
 
 
 def test_overlapping_exports_carry_on_where_they_overlap(training, later):

@@ -19,6 +19,8 @@ _STEPS_PER_ROUND = 50
 _PATIENCE = 8
 _CHECK_ROWS = 400
 _WEIGHT_DECAY = 0.01
+# Steps shrink in layers with more inputs than this, whose neurons would be thrown far and die.
+_WIDE = 32
 
 
 def forward(layers: Sequence[Floats], inputs: Floats) -> list[Floats]:
@@ -112,4 +114,4 @@ class _Adam:
             mean += 0.1 * (slope - mean) + 1e-20
             square += 0.01 * (slope * slope - square) + 1e-16
             layer *= 1 - rate * _WEIGHT_DECAY
-            layer -= size * mean / np.sqrt(square)
+            layer -= size * min(_WIDE / layer.shape[-2], 1) * mean / np.sqrt(square)

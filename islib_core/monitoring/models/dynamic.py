@@ -26,12 +26,14 @@ WINDOWS = (1, 4, 16, 64)
 GROUP_SIZE = 200
 
 # A lasting offset up to this squared length, in noise units, is ordinary wear and not a fault.
-_ALLOWANCE = 2.0
+_ALLOWANCE = 1.75
 # Levels change slowly, so training holds few independent looks at them.
 _LEVEL_MARGIN = 2.0
 _LEAST_LEVEL_REFERENCE = 10.0
 # One jolt, such as a change of load, must not fill the longer windows. In noise units.
 _JOLT = 8.0
+# By how much noise may hide an offset in the latest rows, in standard deviations.
+_SUPPORT = 2.0
 # A window is used if the held-out rows hold so many of its length.
 _LEAST_WINDOWS = 5
 # The mean of |x|³ for a standard normal x.
@@ -177,12 +179,20 @@ def _wandering(levels: Floats) -> Floats:
 
 
 def _sums(steps: Floats, history: Ints) -> Iterator[Floats]:
-    """The steps summed over each window, by doubling: the same sums wherever a batch begins."""
-    sums, width = steps, 1
-    for window in WINDOWS:
-        if width == WINDOWS[1]:
-            sums = sums.clip(-_JOLT * np.sqrt(width), _JOLT * np.sqrt(width))
-        while width < window:
-            shifted = earlier(sums, history, width)
-            sums, width = np.add(shifted, sums, out=shifted), 2 * width
-        yield sums
+    """The steps summed over each of `WINDOWS`."""
+    yield steps
+    short = _quadrupled(steps, history, 1)
+    yield short
+    medium = _quadrupled(short.clip(-2 * _JOLT, 2 * _JOLT), history, 4)
+    yield medium
+    # The long window claims no more than its latest quarter supports, so alarms end with faults.
+    support = 4 * (np.abs(medium) + _SUPPORT * np.sqrt(16))
+    yield _quadrupled(medium, history, 16).clip(-support, support)
+
+
+def _quadrupled(sums: Floats, history: Ints, width: int) -> Floats:
+    """Sums over four times as many rows. Unlike a running total, they forget a huge value."""
+    for lag in (width, 2 * width):
+        shifted = earlier(sums, history, lag)
+        sums = np.add(shifted, sums, out=shifted)
+    return sums
