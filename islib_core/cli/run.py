@@ -1,13 +1,16 @@
 """`islib run`: a recipe applied to one export, or to a fleet of units and targets."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from islib_core.cli import options
 from islib_core.cli.output import progress_bar, show
 from islib_core.errors import IslibError, SettingsError
+
+if TYPE_CHECKING:
+    from islib_core.workflow.fleet import Fleet
 
 SUMMARY = "summary.csv"
 _ON_SCREEN = (
@@ -67,18 +70,24 @@ def run(
             scheduler=scheduler,
             progress=progress,
         )
-    table = fleet.table
-    write_table(table, out / SUMMARY)
+    write_table(fleet.table, out / SUMMARY)
+    _tell(fleet, out, as_json)
+
+
+def _tell(fleet: "Fleet", out: Path, as_json: bool) -> None:
+    """Print the summary, and end in an error if any model failed."""
+    table, alone = fleet.table, len(fleet.outcomes) == 1
+    told = ("verdict", "cautions", "new") if alone else ("cautions", "new")
     notes = [
-        f"{folder}: {note}"
+        note if alone else f"{folder}: {note}"
         for folder, each in zip(table["folder"], fleet.outcomes, strict=True)
-        for note in (each.error, each.facts.get("verdict"), each.facts.get("new"))
+        for note in (each.error, *map(each.facts.get, told))
         if note
     ]
-    models = table if as_json else table.filter(_ON_SCREEN)
-    if as_json or len(fleet.outcomes) > 1 or not fleet.failures:
+    if as_json or not (alone and fleet.failures):
+        models = table if as_json else table.filter(_ON_SCREEN)
         show(as_json, f"{fleet.summary} See {out / SUMMARY}.", notes, out=out, models=models)
     if fleet.failures:
         first, *others = fleet.failures
         more = f" {len(others)} more failed; {out / SUMMARY} lists them." if others else ""
-        raise IslibError(f"{first.unit.name} gave no model. {first.error}{more}")
+        raise IslibError(f"No model for '{first.unit.name}'. {first.error}{more}")

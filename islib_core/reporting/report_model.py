@@ -18,7 +18,8 @@ _HEADLINE = ("R²", "RMSE", "Alarms", "False alarms", "Detected", "Faults caught
 def headline(analysis: Analysis) -> dict[str, str]:
     """The recommended model's test figures, as they are to be read."""
     found, target = analysis.comparison, analysis.recipe.goal.target
-    figures = models.comparison_table(found).loc[found.recommended].filter(_HEADLINE).to_dict()
+    row = found.table.index.get_loc(found.recommended)
+    figures = models.comparison_table(found).iloc[row].filter(_HEADLINE).to_dict()
     if "RMSE" in figures:
         figures["RMSE"] += f" {analysis.monitor.units.get(target or '', '')}"
     return figures

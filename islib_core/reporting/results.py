@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from islib_core.data.table import Input
+from islib_core.monitoring.comparison import Comparison
 from islib_core.progress import SILENT, Progress
 from islib_core.reporting.exports import write_table
 from islib_core.workflow import steps
@@ -35,10 +36,8 @@ class ResultWriter:
         write_table(reduction.frame(), folder / f"reduced.{suffix}", suffix)
         write_table(pd.DataFrame(inputs, columns=Input._fields), folder / "inputs.csv")
         write_table(comparison.table, folder / "comparison.csv")
-        if (scores := comparison.scores.get(comparison.recommended)) is not None:
-            timed = isinstance(scores.index, pd.DatetimeIndex)
-            scores = scores if timed else scores.rename_axis(scores.index.name or "row")
-            write_table(scores, folder / f"scores.{suffix}", suffix)
+        if comparison.scores:
+            write_table(recommended_scores(comparison), folder / f"scores.{suffix}", suffix)
         analysis.monitor.save(folder / "model.islib")
         (folder / "notes.txt").write_text(_notes(run), encoding="utf-8")
         if self.report:
@@ -52,9 +51,17 @@ class ResultWriter:
             "inputs": len(inputs),
             "model": comparison.recommended,
             **{name: float(value) for name, value in measures.items()},
-            "verdict": " ".join([comparison.summary, *comparison.cautions]),
+            "verdict": comparison.summary,
+            "cautions": " ".join(comparison.cautions),
             "new": " ".join(run.news),
         }
+
+
+def recommended_scores(comparison: Comparison) -> pd.DataFrame:
+    """The recommended model's scores on the test rows, by time or else by row number."""
+    scores = comparison.scores[comparison.recommended]
+    timed = isinstance(scores.index, pd.DatetimeIndex)
+    return scores if timed else scores.rename_axis(scores.index.name or "row")
 
 
 def _notes(run: Replay) -> str:

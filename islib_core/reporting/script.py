@@ -19,6 +19,7 @@ import sys
 from pathlib import Path
 
 import islib_core as il
+from islib_core.reporting.results import recommended_scores
 from islib_core.workflow.reduction import REDUCTION
 
 FILES = $files
@@ -33,7 +34,7 @@ def main():
 
     il.write_table(run.analysis.result(REDUCTION).frame(), OUT / "reduced.csv")
     if comparison.scores:
-        il.write_table(comparison.scores[comparison.recommended], OUT / "scores.csv")
+        il.write_table(recommended_scores(comparison), OUT / "scores.csv")
     model.save(OUT / "model.islib")
     il.write_report(run, OUT / "report.html")
 

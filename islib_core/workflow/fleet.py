@@ -40,7 +40,7 @@ class Fleet:
         """Each model's quality, or its error."""
         about = pd.DataFrame(
             {
-                "file": each.unit.name,
+                "file": "; ".join(map(str, each.unit.files)),
                 "target": each.target,
                 "folder": "/".join(each.folder.parts[-2:]),
                 "status": each.status,

@@ -4,8 +4,8 @@ import csv
 import json
 import re
 
+import pandas as pd
 import pytest
-from python_calamine import CalamineWorkbook
 
 import islib_core as il
 from islib_core.instances.decisions import choose
@@ -113,13 +113,14 @@ def test_in_every_page_and_download(browser, project, islib_home, tmp_path):
         [each for each in found.items() if each[1]], indent=1
     )
     assert outside == []
+    assert len(found) >= 25
     for place in ("Health", "report"):
         assert [note for note in NOTES if note not in shown[place]] == []
 
     names = list(project.analysis.result(steps.DATA).frame.columns)
     assert set(AWKWARD) <= set(names)
     assert list(il.read(text).frame.columns) == list(il.read(sheet).frame.columns) == names
-    assert CalamineWorkbook.from_path(sheet).get_sheet_by_index(0).to_python()[0][1:] == names
+    assert list(pd.read_excel(sheet, engine="calamine").columns[1:]) == names
     with text.open(encoding="utf-8-sig", newline="") as stream:
         header = next(csv.reader(stream))
     assert {"FIC_101*", "-dP"} <= set(header)

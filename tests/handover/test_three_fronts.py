@@ -78,7 +78,7 @@ def test_all_three_fronts_agree(visit, settle, project, download, islib_run, tmp
     for folder in (command_line, script):
         assert (folder / "reduced.csv").read_bytes() == rows.read_bytes()
         assert il.load_monitor(folder / "model.islib").inputs == analysis.monitor.inputs
-        written = pd.read_csv(folder / "scores.csv", float_precision="round_trip")
+        written = pd.read_csv(folder / "scores.csv")
         for column in ("prediction", "statistic", "limit", "alarm", "status"):
             pd.testing.assert_series_equal(
                 written[column], pd.Series(scores[column].tolist(), name=column), check_exact=True
