@@ -150,7 +150,7 @@ def _write(path: Path, rows: int, tags: int, european: bool) -> dict[str, Any]:
 def _race(name: str, path: Path, told: dict[str, Any], goal: float = 2) -> Figure:
     peer, expected = timed(partial(pd.read_csv, path, **told))
     ours, table = timed(partial(read, path))
-    assert np.allclose(table.frame.mean(), expected.mean())
+    assert np.allclose(table.frame.mean(), expected.mean(), equal_nan=True)
     return speed_up(name, ours, peer, "pandas.read_csv told every option", goal)
 
 

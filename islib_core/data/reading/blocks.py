@@ -64,8 +64,10 @@ def parse_block(
     labels: Sequence[int],
     doubtful: Sequence[int],
 ) -> Block:
-    """Parse a block. In `labels`, and in the `doubtful` columns that look like labels here, a
-    number such as 007 keeps its text too.
+    """Parse a block.
+
+    A number such as 007 keeps its text too in `labels`, and in those of the `doubtful` columns
+    that look like labels in this block.
     """
     times = [at for column in time_columns for at in column.positions]
     written = [at for column in time_columns for at in column.written]
@@ -106,15 +108,13 @@ def with_words(
     numbers[at] = np.nan
     grouped: set[int] = set()
     if unread.any() and any(map(_NUMBER_LIKE.match, filter(None, words))):
-        numbers[at], marked = odd_numbers(
-            pl.Series(words, dtype=pl.String), codes[unread], at[0], numbers, decimal
-        )
+        text = pl.Series(words, dtype=pl.String)
+        numbers[at], marked = odd_numbers(text, codes[unread], at[0], numbers, decimal)
         grouped = set(np.unique(at[0][marked]).tolist())
     is_wordy = np.zeros(len(numbers), dtype=bool)
     is_wordy[list(wordy)] = True
-    keep = (np.isnan(numbers[cells]) | is_wordy[columns]) & np.array(
-        [bool(word) for word in words], dtype=bool
-    )[codes]
+    is_filled = np.fromiter(map(bool, words), bool, len(words))
+    keep = (np.isnan(numbers[cells]) | is_wordy[columns]) & is_filled[codes]
     used = np.bincount(codes[keep], minlength=len(words)) > 0
     found = (columns[keep], rows[keep], (np.cumsum(used) - 1)[codes[keep]])
     columns, rows, codes = (each.astype(np.int32) for each in found)

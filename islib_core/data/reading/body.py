@@ -4,18 +4,18 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 
-import numpy as np
 import polars as pl
 
 from islib_core.data.reading.blocks import Block, parse_block
+from islib_core.data.reading.decimal_mark import find_decimal
 from islib_core.data.reading.delimited import Grid
 from islib_core.data.reading.fields import Fields, UnclosedQuote, split
 from islib_core.data.reading.header import Outline, find_outline, not_a_table
 from islib_core.data.reading.limits import MAX_TAGS, refuse_past
 from islib_core.data.reading.names import Header, read_header
-from islib_core.data.reading.numbers import EITHER_MARK, POINT, assumed_decimal, shown_decimal
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import Kind
 from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
@@ -59,9 +59,11 @@ def open_grid(grid: Grid, record: Record) -> Body:
     if not any(header.names) and kinds.count(Kind.TEXT) > kinds.count(Kind.NUMBER):
         raise not_a_table(grid.head, record)
     time_columns = find_time_columns(outline, header.names, record)
-    width, skip = len(header.names), len(outline.above)
+    width = len(header.names)
     # Even a small file is cut in two, so that it has two cores.
     size = min(max(grid.size // 2, _LEAST_BYTES), max(BLOCK_BYTES, width * _BYTES_PER_COLUMN))
+
+    blocks = partial(grid.blocks, len(outline.above), size)
 
     def fields(data: bytes) -> Fields:
         try:
@@ -73,15 +75,10 @@ def open_grid(grid: Grid, record: Record) -> Body:
             ) from None
 
     texts = {at for column in time_columns for at in column.written}
-    numeric = [
-        at for at in outline.positions(Kind.NUMBER, Kind.TEXT, Kind.EMPTY) if at not in texts
-    ]
-    decimal = record.options.decimal or _decimal(
-        outline,
-        numeric,
-        grid.separator,
-        map(fields, filter(_has_marks, grid.blocks(skip, size))),
-        record,
+    others = [at for at, kind in enumerate(kinds) if at not in texts and kind is not Kind.TIME]
+    marked = (fields(data) for data in blocks() if b"," in data or b"." in data)
+    decimal = record.options.decimal or find_decimal(
+        outline, others, grid.separator, marked, record
     )
     record.decide(decimal=decimal)
     labels = [at for at, name in enumerate(header.names) if name in record.options.text_tags]
@@ -91,47 +88,17 @@ def open_grid(grid: Grid, record: Record) -> Body:
     def parse(data: bytes) -> Block:
         return parse_block(fields(data), decimal, time_columns, labels, doubtful)
 
-    rows = _estimated_rows(grid, outline, size)
-    return Body(
-        record, outline, header, time_columns, rows, lambda: _ahead(parse, grid.blocks(skip, size))
-    )
+    rows = _estimated_rows(grid.size, outline, blocks())
+    return Body(record, outline, header, time_columns, rows, lambda: _ahead(parse, blocks()))
 
 
-def _estimated_rows(grid: Grid, outline: Outline, size: int) -> int:
-    row_bytes = sum(len(cell) + 1 for row in outline.sample for cell in row) / len(outline.sample)
-    if grid.size > _LARGE_BYTES:
+def _estimated_rows(size: int, outline: Outline, blocks: Iterator[bytes]) -> int:
+    row_bytes = sum(len(",".join(row)) + 1 for row in outline.sample) / len(outline.sample)
+    if size > _LARGE_BYTES:
         # A file may open with a shutdown's short rows, and a large one must not be refused for it.
-        blocks = islice(grid.blocks(len(outline.above), size), 32)
-        sizes, lines = zip(*((len(block), block.count(b"\n")) for block in blocks), strict=True)
-        row_bytes = sum(sizes) / max(sum(lines), 1)
-    return int(grid.size / row_bytes)
-
-
-def _has_marks(data: bytes) -> bool:
-    return b"," in data or b"." in data
-
-
-def _decimal(
-    outline: Outline, numeric: list[int], separator: str, blocks: Iterator[Fields], record: Record
-) -> str:
-    """The decimal mark, from the first numbers in the file that prove it."""
-    columns = [outline.cells(at) for at in numeric]
-    shown = shown_decimal(chain.from_iterable(columns))
-    if not shown and separator == "," and not any("," in "".join(cells) for cells in columns):
-        return POINT
-    examples: list[list[str]] = []
-    while not shown and (fields := next(blocks, None)) is not None:
-        cells = np.add.outer(np.arange(len(fields)) * fields.width, numeric).astype(int).ravel()
-        distinct = pl.Series(fields.cleaned(fields.text(cells).unique()))
-        marked = distinct.filter(distinct.str.contains(r"\d[.,]|[.,]\d"))
-        shown = shown_decimal(marked.filter(~marked.str.contains(EITHER_MARK)))
-        if len(marked) and not (shown or examples):
-            examples = [fields.column(at).drop_nulls().to_list() for at in numeric]
-    decimal = shown or assumed_decimal(examples or columns, separator, record)
-    record.remember(decimal=decimal)
-    if shown and shown != POINT:
-        record.note("Numbers have a decimal comma.")
-    return decimal
+        counted = [(len(block), block.count(b"\n")) for block in islice(blocks, 32)]
+        row_bytes = sum(length for length, _ in counted) / max(sum(n for _, n in counted), 1)
+    return int(size / row_bytes)
 
 
 def _ahead(parse: Callable[[bytes], Block], blocks: Iterator[bytes]) -> Iterator[Block]:

@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
+from pandas.api.internals import create_dataframe_from_blocks
 
 from islib_core.data.reading.body import Body
 from islib_core.data.reading.columns import Column, Part
 from islib_core.data.reading.counters import ROW_INDEX
-from islib_core.data.reading.numbers import POINT, as_numbers, shown_decimal
+from islib_core.data.reading.decimal_mark import shown_decimal
+from islib_core.data.reading.numbers import POINT, as_numbers
 from islib_core.data.reading.record import Record, count
 from islib_core.data.reading.reshaping import IGNITION_TIME
 from islib_core.data.reading.spelling import KNOWN_STATE, UNIT
@@ -85,9 +86,10 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
     tags = (
         tag_names(columns).union(record.options.numeric_tags).difference(record.options.text_tags)
     )
-    data: dict[str, Any] = {
-        name: column.numbers if name in tags else column.text() for name, column in columns.items()
-    }
+    blocks = [
+        (column.numbers[np.newaxis] if name in tags else column.text(), np.array([at]))
+        for at, (name, column) in enumerate(columns.items())
+    ]
     states = {
         name: found
         for name, column in columns.items()
@@ -99,7 +101,7 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
     breaks = np.zeros(part.length, dtype=bool)
     breaks[part.breaks] = True
     return TagTable(
-        pd.DataFrame(data, index=index, copy=False),
+        create_dataframe_from_blocks(blocks, index, pd.Index(list(columns), dtype="str")),
         units={name: column.unit for name, column in columns.items() if column.unit},
         descriptions={name: each.description for name, each in columns.items() if each.description},
         bad_states=states,

@@ -10,9 +10,10 @@ import pyarrow.parquet as pq
 
 from islib_core.data.reading.blocks import Block, with_words
 from islib_core.data.reading.body import Body
+from islib_core.data.reading.decimal_mark import shown_decimal
 from islib_core.data.reading.header import outline_of
 from islib_core.data.reading.names import Header, unit_of
-from islib_core.data.reading.numbers import POINT, shown_decimal
+from islib_core.data.reading.numbers import POINT
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.sources import Source
 from islib_core.data.reading.spelling import Kind

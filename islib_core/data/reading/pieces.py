@@ -24,7 +24,7 @@ from islib_core.data.reading.finishing import (
     time_name,
     without_unit,
 )
-from islib_core.data.reading.layouts import WIDE, layout_of, wide_part
+from islib_core.data.reading.layouts import layout_of, wide_part
 from islib_core.data.reading.opening import open_source
 from islib_core.data.reading.quality import quality_kind
 from islib_core.data.reading.reader import read
@@ -34,12 +34,13 @@ from islib_core.data.reading.settings import ReadOptions
 from islib_core.data.reading.sheet import Sheet, gather
 from islib_core.data.reading.sources import FilePath, find_sources
 from islib_core.data.reading.stamps import Stamps
+from islib_core.data.reading.time_columns import WIDE
 from islib_core.data.reading.timeline import common_zone, in_order, is_utc, time_index, timed_rows
 from islib_core.data.sampling import Sampling
 from islib_core.data.table import TagTable
 from islib_core.numerics.arrays import Ints
 
-PIECE_CELLS = 4_000_000
+PIECE_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from islib_core.data.reading.body import Body
 from islib_core.data.reading.columns import Part
 from islib_core.data.reading.date_order import date_orders
 from islib_core.data.reading.finishing import make_table, row_index, time_name
 from islib_core.data.reading.joining import join_by_time, join_files
-from islib_core.data.reading.layouts import WIDE, layout_of, parts_of
+from islib_core.data.reading.layouts import layout_of, parts_of
 from islib_core.data.reading.limits import MAX_BYTES, MAX_CELLS, MAX_TAGS, refuse_large, refuse_past
 from islib_core.data.reading.opening import open_source, read_sheet
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.reshaping import held, is_row_per_change, upright
 from islib_core.data.reading.settings import ReadOptions
 from islib_core.data.reading.sheet import Sheet
-from islib_core.data.reading.sources import FilePath, find_sources
+from islib_core.data.reading.sources import FilePath, Source, find_sources
+from islib_core.data.reading.time_columns import WIDE
 from islib_core.data.reading.timeline import common_zone, in_order, is_utc, time_index
 from islib_core.data.table import TagTable
 from islib_core.progress import SILENT, Progress
@@ -41,20 +43,8 @@ def read(
     sources = find_sources(path_or_paths)
     several = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
     record = Record(settings, sources[0].name + several)
-    refuse_past(
-        MAX_BYTES, sum(source.size for source in sources), record.name, "bytes once unpacked"
-    )
-    bodies = [
-        body
-        for source in progress.part(0, 0.05).track(sources, "Opening")
-        for body in open_source(source, record.of(source.name))
-    ]
-    for body in bodies:
-        tags = len(set(body.header.names)) - len(body.time_columns)
-        refuse_past(MAX_TAGS, tags, body.record.name, "tags")
-        refuse_large(body.rows, len(body.header.names), body.record.name)
+    bodies = _opened(sources, record, progress.part(0, 0.05))
     cells = np.cumsum([0, *(body.cells + 1 for body in bodies)])
-    refuse_past(MAX_CELLS, cells[-1], record.name, "cells")
     done = (0.05 + 0.85 * cells / cells[-1]).tolist()
     sheets = [read_sheet(body, progress.part(*done[at : at + 2])) for at, body in enumerate(bodies)]
     table = _assemble(sheets, record, progress.part(0.9, 1))
@@ -75,6 +65,21 @@ def reusable_options(table: TagTable) -> dict[str, Any]:
     return dict(table.next_options)
 
 
+def _opened(sources: list[Source], record: Record, progress: Progress) -> list[Body]:
+    """The tables in the sources, unless their sizes and first rows are past a limit."""
+    size = sum(source.size for source in sources)
+    refuse_past(MAX_BYTES, size, record.name, "bytes once unpacked")
+    bodies = []
+    for source in progress.track(sources, "Opening"):
+        bodies += open_source(source, record.of(source.name))
+    for body in bodies:
+        names = body.header.names
+        refuse_past(MAX_TAGS, len(set(names)) - len(body.time_columns), body.record.name, "tags")
+        refuse_large(body.rows, len(names), body.record.name)
+    refuse_past(MAX_CELLS, sum(body.cells for body in bodies), record.name, "cells")
+    return bodies
+
+
 def _assemble(sheets: list[Sheet], record: Record, progress: Progress) -> TagTable:
     orders = date_orders(sheets, record)
     zone = common_zone(sheets, record)
@@ -86,11 +91,9 @@ def _assemble(sheets: list[Sheet], record: Record, progress: Progress) -> TagTab
     part = join_files(_named_after_files(files, names), names, record)
 
     hold = record.options.hold_values
-    if hold or (
-        hold is None
-        and record.decided["layout"] == WIDE
-        and all(is_row_per_change(file, record) for file in files)
-    ):
+    if hold is None and record.decided["layout"] == WIDE:
+        hold = all(is_row_per_change(file, record) for file in files)
+    if hold:
         part = held(part, record)
     if part.times is None:
         record.note("There is no time column, so the rows are numbered and taken as evenly spaced.")
@@ -115,10 +118,8 @@ def _file(sheet: Sheet, order: str, zone: tzinfo | None) -> Part:
 def _named_after_files(files: list[Part], names: list[str]) -> list[Part]:
     """Files of one "Value" column each, over the same period, are a tag each."""
     spans = [file.times[[0, -1]] for file in files if file.times is not None]
-    generic = {name.casefold() for file in files for name in file.columns} in (
-        {"value"},
-        {"column_2"},
-    )
+    tags = {name.casefold() for file in files for name in file.columns}
+    generic = tags in ({"value"}, {"column_2"}) and all(len(file.columns) == 1 for file in files)
     stems = [PurePath(name.removesuffix(".gz")).stem for name in names]
     if not generic or len(spans) < 2 or len(set(stems)) < len(stems):
         return files

@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -54,14 +54,13 @@ class Source:
 
 def find_sources(path_or_paths: FilePath | Sequence[FilePath]) -> list[Source]:
     """Every table in these files."""
-    paths = path_or_paths if isinstance(path_or_paths, list | tuple) else _as_list(path_or_paths)
+    several = isinstance(path_or_paths, list | tuple | Iterator) and not hasattr(
+        path_or_paths, "read"
+    )
+    paths = list(cast(Iterable[object], path_or_paths)) if several else [path_or_paths]
     if not paths:
         raise ReadError("No file was given. Name at least one.")
     return [source for path in paths for source in _unpacked(_file(path))]
-
-
-def _as_list(given: object) -> list[object]:
-    return list(given) if isinstance(given, Iterator) else [given]
 
 
 def _file(given: object) -> Source:
@@ -69,16 +68,14 @@ def _file(given: object) -> Source:
         raise ReadError(f"Expected the path of a file, not {type(given).__name__}.")
     path = Path(given)
     try:
+        if path.is_dir():
+            raise ReadError(f"'{path}' is a folder. Name the files in it.")
         if not path.is_file():
-            found = "is a folder. Name the files in it" if path.is_dir() else "does not exist"
-            raise ReadError(
-                f"'{path}' {found if path.is_dir() or not path.exists() else 'is not a file'}."
-            )
-        return Source(
-            path.name, path.stat().st_size, lambda own: own.enter_context(path.open("rb"))
-        )
+            raise ReadError(f"'{path}' {'is not a file' if path.exists() else 'does not exist'}.")
+        size = path.stat().st_size
     except OSError as error:
         raise ReadError(f"'{path.name}' cannot be read: {error.strerror}.") from error
+    return Source(path.name, size, lambda stack: stack.enter_context(path.open("rb")))
 
 
 def _unpacked(source: Source, depth: int = 0) -> list[Source]:
