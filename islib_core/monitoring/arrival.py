@@ -1,7 +1,7 @@
 """Checking new data against what a model was trained on, and joining it to the rows before it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,29 @@ import pandas as pd
 from islib_core.data.sampling import Sampling
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, did_you_mean, listed
+from islib_core.numerics.arrays import Ints, Mask
 
 _TELLING_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """New data as the model sees it.
+
+    Attributes:
+        live: The rows with a running plant and a working feed.
+        places: For each row that was handed in, its row of `table`; −1 if it has none.
+    """
+
+    table: TagTable
+    stopped: Mask
+    live: Mask
+    places: Ints
+    index: pd.Index
+
+    def placed(self, values: np.ndarray, blank: float = np.nan) -> np.ndarray:
+        """From a value for each row of `table` to one for each row that was handed in."""
+        return np.append(values, blank).take(self.places)
 
 
 def tags_of(

@@ -110,14 +110,7 @@ class Encoder:
 
     def batch(self, table: TagTable, rows: Ints, memory: int = 0) -> Batch:
         """The sorted `rows`, each after up to `memory` rows of its segment."""
-        added = _rows_added(table, rows, memory)
-        places = added.cumsum() - 1
-        positions = np.arange(places[-1] + 1) + np.repeat(rows - places, added)
-        order = np.arange(len(positions))
-        run_start = np.maximum.accumulate(order * (np.diff(positions, prepend=-2) > 1))
-        history = np.minimum(table.history[positions], order - run_start)
-        source = _as_slice(positions)
-
+        source, history, wanted = _layout(table, rows, memory)
         values, missing = self._scores(table, source)
         if missing is not None:
             fill(values, missing, self.precision)
@@ -125,7 +118,7 @@ class Encoder:
         if self.target is not None:
             measured = table.values([self.target], source)
             _standardise(measured, *self._monitored_statistics[:2])
-        return Batch(inputs, measured, missing, history, _as_slice(places))
+        return Batch(inputs, measured, missing, history, wanted)
 
     def _scores(self, table: TagTable, rows: Rows) -> tuple[Floats, Mask | None]:
         """The columns' z-scores, and which are missing if any is."""
@@ -149,6 +142,21 @@ class Encoder:
         return np.array([(tag.mean, tag.std, tag.low, tag.high) for tag in profiles]).T
 
 
+def _layout(table: TagTable, rows: Ints, memory: int) -> tuple[Rows, Ints, Rows]:
+    """The table's rows that a batch reads, their history in the batch, and which were asked for."""
+    if rows[-1] - rows[0] + 1 == len(rows):
+        lead = min(table.history[rows[0]], memory)
+        stretch = slice(rows[0] - lead, rows[-1] + 1)
+        history = np.minimum(table.history[stretch], np.arange(lead + len(rows)))
+        return stretch, history, slice(lead, None)
+    added = _rows_added(table, rows, memory)
+    places = added.cumsum() - 1
+    order = np.arange(places[-1] + 1)
+    positions = order + np.repeat(rows - places, added)
+    run_start = np.maximum.accumulate(order * (np.diff(positions, prepend=-2) > 1))
+    return positions, np.minimum(table.history[positions], order - run_start), places
+
+
 def _rows_added(table: TagTable, rows: Ints, memory: int) -> Ints:
     """How many rows each of `rows` adds to a batch: itself, and the past not yet in it."""
     return np.minimum(np.diff(rows, prepend=-1), np.minimum(table.history[rows], memory) + 1)
@@ -164,8 +172,3 @@ def _standardise(values: Floats, mean: Floats, std: Floats) -> Mask | None:
             return None
     values.clip(-_LARGEST_SCORE, _LARGEST_SCORE, out=values)
     return np.isnan(values)
-
-
-def _as_slice(rows: Ints) -> Rows:
-    """Sorted rows as a slice where they are consecutive, which spares a copy."""
-    return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows

@@ -15,7 +15,7 @@ from islib_core.data.stops import StopRule
 from islib_core.data.table import Input, TagTable
 from islib_core.files import Destination
 from islib_core.monitoring import status
-from islib_core.monitoring.arrival import joined, paced, tags_of
+from islib_core.monitoring.arrival import Prepared, joined, paced, tags_of
 from islib_core.monitoring.detector import Detector
 from islib_core.monitoring.feed import Running, frozen
 from islib_core.monitoring.last_rows import LastRows
@@ -27,21 +27,7 @@ from islib_core.monitoring.windows import count_recent
 from islib_core.numerics.arrays import Floats, Ints, Mask
 from islib_core.progress import SILENT, Progress
 
-
-@dataclass(frozen=True)
-class _Prepared:
-    """New data as the model sees it.
-
-    Attributes:
-        live: The rows with a running plant and a working feed.
-        places: For each row that was handed in, its row of `table`; −1 if it has none.
-    """
-
-    table: TagTable
-    stopped: Mask
-    live: Mask
-    places: Ints
-    index: pd.Index
+_STATUSES = pd.CategoricalDtype(status.STATUSES)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,25 +110,28 @@ class Monitor:
         that follows on from it.
         """
         seen = self._prepare(data, past)
-        table = seen.table
-        # One spare row at the end stands for the rows that have no place.
-        values = np.full((3, len(table) + 1), np.nan)
-        rows = np.flatnonzero(seen.live)
-        values[:, rows] = self.detector.scores(table, rows, progress)
-        codes = np.append(self._statuses(seen, values[0, :-1]), _code(status.NO_DATA))[seen.places]
-        statistic, prediction, t2 = values[:, seen.places]
+        table, live = seen.table, seen.live
+        scores = self.detector.scores(table, np.flatnonzero(live), progress)
+
+        def widened(values: Floats) -> Floats:
+            full = np.full(len(table), np.nan)
+            full[live] = values
+            return full
+
+        statistic = widened(scores.statistic)
+        codes = seen.placed(self._statuses(seen, statistic), _code(status.NO_DATA))
         columns = {
-            "statistic": statistic,
+            "statistic": seen.placed(statistic),
             "limit": self.limit,
             "alarm": codes == _code(status.ALARM),
-            "status": pd.Categorical.from_codes(codes, status.STATUSES),
+            "status": pd.Categorical.from_codes(codes, dtype=_STATUSES, validate=False),
         }
         if self.target is not None:
-            measured = np.append(table.column(self.target), np.nan)[seen.places]
-            columns |= {"prediction": prediction, "measured": measured}
+            columns["prediction"] = seen.placed(widened(scores.prediction))
+            columns["measured"] = seen.placed(table.column(self.target))
         if self.t2_limit is not None:
-            columns |= {"t2": t2, "t2_limit": self.t2_limit}
-        return like_input(pd.DataFrame(columns, seen.index), data)
+            columns |= {"t2": seen.placed(widened(scores.t2)), "t2_limit": self.t2_limit}
+        return like_input(pd.DataFrame(columns, seen.index, copy=False), data)
 
     def tail(self, data: Data, past: Data | None = None) -> pd.DataFrame:
         """The last rows of `past` and `data`: all that the next piece's scores depend on."""
@@ -209,7 +198,7 @@ class Monitor:
             past = self.last_rows.before(table.index, self.tags, self.sampling)
         return table if past is None else joined(as_table(past), table)
 
-    def _prepare(self, data: Data, past: Data | None) -> _Prepared:
+    def _prepare(self, data: Data, past: Data | None) -> Prepared:
         new = as_table(data)
         raw, remembers = self._arrived(new, past), self.memory > 0
         if period := self.preparation.period_seconds:
@@ -225,9 +214,9 @@ class Monitor:
             places[(new.index - table.index[places]).total_seconds() >= period] = -1
         running = Running.of(table, self.stop_rule)
         live = ~running.idle & ~frozen(running.table, self.tags, self.frozen_rows)
-        return _Prepared(running.table, running.stopped, live, places, new.index)
+        return Prepared(running.table, running.stopped, live, places, new.index)
 
-    def _statuses(self, seen: _Prepared, statistic: Floats) -> Ints:
+    def _statuses(self, seen: Prepared, statistic: Floats) -> Ints:
         table, settings = seen.table, self.settings
         over = count_recent(statistic > self.limit, table.history, settings.window)
         conditions = {
@@ -249,7 +238,7 @@ class Monitor:
         seen = self._prepare(data, past)
         chosen = slice(None) if rows is None else rows
         places = seen.places[chosen]
-        known = np.append(seen.live, False)[places]
+        known = seen.placed(seen.live, False)[chosen]
         needed, copies = np.unique(places[known], return_inverse=True)
         values = work(seen.table, needed)
         if len(needed) < len(places):

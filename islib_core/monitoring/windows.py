@@ -15,5 +15,7 @@ def earlier(values: Floats, history: Ints, lag: int) -> Floats:
 
 def count_recent(flags: Mask, history: Ints, window: int) -> Ints:
     """How many of the last `window` rows of its segment are flagged, each row included."""
+    if window == 1:
+        return flags.astype(np.intp)
     total = np.concatenate([[0], np.cumsum(flags)])
     return total[1:] - total[np.arange(len(flags)) - np.minimum(history, window - 1)]
