@@ -6,8 +6,8 @@ from importlib import import_module
 from benchmarks.harness import NoPublicData
 
 SUITES = (
-    *("reading", "cleaning", "instances", "variables", "monitoring", "entries", "rare_faults"),
-    *("scale", "fronts"),
+    *("reading", "cleaning", "instances", "variables", "monitoring", "comparison"),
+    *("entries", "rare_faults", "scale", "dashboard"),
 )
 _VERDICTS = {True: "met", False: "**missed**", None: ""}
 

@@ -33,6 +33,7 @@ def serving(home, *arguments, command=ISLIB, cwd=ROOT, port=None):
     server = subprocess.Popen(
         [*command, "--port", str(port), "--no-browser", *arguments],
         cwd=cwd,
+        stdout=subprocess.DEVNULL,
         env={**os.environ, "ISLIB_HOME": str(home)},
     )
     try:
@@ -64,10 +65,12 @@ def browsing():
         yield playwright.chromium.launch(executable_path=chromium(), args=quiet)
 
 
-def new_tab(browser, address, **options):
-    """A tab in a browser profile of its own."""
+def new_tab(browser, address, requests=None, **options):
+    """A tab in a browser profile of its own. What it asks for is added to `requests`."""
     page = browser.new_page(viewport={"width": 1366, "height": 768}, **options)
     page.set_default_timeout(120_000)
+    if requests is not None:
+        page.on("request", lambda request: requests.append(request.url))
     page.goto(address)
     settle(page)
     return page
@@ -118,3 +121,28 @@ def drag(page, start=0.3, end=0.5, chart=0):
     page.mouse.move(box["x"] + end * box["width"], height, steps=4)
     page.mouse.up()
     return settle(page)
+
+
+def choose(page, label, option):
+    """Pick an option in a select box."""
+    page.get_by_role("combobox", name=label).first.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    return settle(page)
+
+
+def tick(page):
+    """Toggle the box in the first cell of the first table."""
+    table = page.get_by_test_id("stDataFrame").first
+    table.evaluate("table => { table.style.scrollMarginTop = '200px'; table.scrollIntoView() }")
+    table.locator("tbody tr").first.wait_for(state="attached")
+    box = table.bounding_box()
+    page.mouse.click(box["x"] + 6, box["y"] + 50)
+    table.locator("td[aria-selected=true]").wait_for(state="attached")
+    page.keyboard.press("Space")
+    return settle(page)
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).first.click()
+    return Path(started.value.path())
