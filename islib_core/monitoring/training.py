@@ -52,7 +52,7 @@ def train(
     target = None if target is None else str(target)
     name = _model_name(model, target)
     progress.update(0, "Looking at the training rows")
-    table, preparation = _prepared(as_table(data), target, preparation)
+    table, preparation = in_plant_units(as_table(data), target, preparation)
     stop_rule = stop_rule or learn_stop_rule(table)
     running = Running.of(table, stop_rule)
     if model is None and name == "dynamic" and np.sum(running.table.history >= LAGS) < MIN_ROWS:
@@ -106,7 +106,7 @@ def _model_name(model: str | None, target: str | None) -> ModelName:
     raise SettingsError(f"The model '{model}' {need}, the models are {listed(fitting)}.")
 
 
-def _prepared(
+def in_plant_units(
     table: TagTable, target: str | None, preparation: Preparation | None
 ) -> tuple[TagTable, Preparation]:
     """The table in plant units, and a preparation that leaves new data in them too."""
