@@ -15,7 +15,8 @@ from islib_core.numerics.arrays import Floats, Mask
 # Enough rows make any difference significant, and one long episode makes none so. Hence two sizes:
 # under the first nobody would act, and over the second everybody wants to be told.
 _RMSE_SIZES = (0.02, 0.2)
-_RATE_SIZES = (0.005, 0.03)
+# Two limits placed for 1% of false alarms easily land half a point to either side of it.
+_RATE_SIZES = (0.01, 0.03)
 
 
 class Outcome(Enum):

@@ -83,6 +83,17 @@ def test_the_recommended_soft_sensor_has_the_least_held_out_error(unit):
     assert recommend(trained).model == "mlp"
 
 
+def test_a_model_trained_without_shutdowns_still_knows_one(plant):
+    stopped = (plant.regimes == "stopped").to_numpy()
+    flows = [tag for tag in plant.table.tags if tag.startswith("FI")][:2]
+    others = [tag for tag in plant.table.tags if tag.startswith("TI")]
+    nameless = il.TagTable(plant.table.frame[flows + others].set_axis(list("abcdefg"), axis=1))
+    (reduced,) = train_candidates(nameless, ~stopped, models=["pca"], variants=["reduced"]).trained
+    assert (reduced.monitor.score(nameless)["status"] == "plant stopped").tolist() == list(stopped)
+    alone = il.train(nameless.take(~stopped), model="pca")
+    assert alone.score(nameless)["alarm"][stopped].all()
+
+
 def test_training_can_be_cancelled(unit):
     progress = Progress(lambda done, _: done > 0.4 and progress.cancel())
     with pytest.raises(Cancelled):

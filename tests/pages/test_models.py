@@ -16,7 +16,7 @@ def test_without_data_it_says_what_it_is_for(visit):
 
 def test_it_opens_with_the_verdict_and_every_view_draws(visit, settle, project):
     page = visit("models", project)
-    assert "Reduction helped" in page.main.markdown[0].value
+    assert "is better on RMSE" in page.main.markdown[0].value
     assert table(page)["Faults caught"].tolist() == ["1 of 1"] * 3
     assert page.get("download_button")
     for view, charts in {"Alarms": 1, "Predictions": 1, "Errors": 2, "Tags": 1}.items():
