@@ -28,8 +28,8 @@ import streamlit as st
 def main():
     st.title("Empty")
 
-config = {"server.address": "127.0.0.1", "server.headless": True, "logger.level": "warning"}
-st.App(main).run(config={**config, "server.port": int(sys.argv[2]), "browser.gatherUsageStats": False})
+config = {"server.address": "127.0.0.1", "server.port": int(sys.argv[2]), "server.headless": True}
+st.App(main).run(config={**config, "logger.level": "warning", "browser.gatherUsageStats": False})
 """
 
 

@@ -61,8 +61,11 @@ def learn_stop_rule(table: TagTable) -> StopRule:
 
     They are those whose name or unit says flow, power or speed, or else those seen resting at zero.
     Most of them must be at zero, so a spare pump or one failed meter is no shutdown. Where neither
-    is known, a third of all the tags that run clear of zero must be.
+    is known, a third of all the tags that run clear of zero must be. A rule that the table carries
+    is taken as it is.
     """
+    if table.stop_rule is not None:
+        return table.stop_rule
     rows = spread(len(table), _SAMPLE)
     sample = {tag: table.column(tag)[rows] for tag in table.varying_tags}
     limits = {tag: limit for tag, values in sample.items() if (limit := _zero_limit(values))}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,10 @@ import pandas as pd
 from islib_core.data.sampling import Sampling
 from islib_core.errors import DataError, did_you_mean
 from islib_core.numerics.arrays import Floats, Ints, Mask, Rows
+
+if TYPE_CHECKING:
+    from islib_core.data.cleaning.preparation import Preparation
+    from islib_core.data.stops import StopRule
 
 ALL = slice(None)
 
@@ -37,6 +41,8 @@ class TagTable:
         breaks: Rows that start a segment although the index does not show it.
         source_rows: Each row's number in its file, as an editor or spreadsheet shows it.
         known_sampling: Kept from a larger table, whose sampling a few rows might not show.
+        preparation: Set on a cleaned table: what a model of it must repeat on new data.
+        stop_rule: Kept from the table that still held the shutdowns, so that a model knows one.
     """
 
     frame: pd.DataFrame
@@ -49,6 +55,8 @@ class TagTable:
     breaks: Mask | None = None
     source_rows: Ints | None = None
     known_sampling: Sampling | None = None
+    preparation: "Preparation | None" = None
+    stop_rule: "StopRule | None" = None
 
     def __len__(self) -> int:
         return len(self.frame)

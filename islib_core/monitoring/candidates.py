@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import usable_tags
-from islib_core.data.stops import learn_stop_rule
 from islib_core.data.table import Input, TagTable
 from islib_core.errors import DataError, IslibError, listed
 from islib_core.monitoring.comparison_settings import (
@@ -26,7 +24,7 @@ from islib_core.monitoring.comparison_settings import (
 )
 from islib_core.monitoring.monitor import Monitor
 from islib_core.monitoring.settings import REGRESSORS, ModelName, ModelSettings
-from islib_core.monitoring.training import in_plant_units, train
+from islib_core.monitoring.training import knowing_stops, train
 from islib_core.numerics.arrays import Mask
 from islib_core.progress import SILENT, Progress
 
@@ -79,7 +77,6 @@ def train_candidates(
     reduced_rows: Mask,
     target: str | None = None,
     inputs: Sequence[Input] | None = None,
-    preparation: Preparation | None = None,
     *,
     progress: Progress = SILENT,
     **options: Any,
@@ -96,11 +93,8 @@ def train_candidates(
     other_inputs = inputs is not None and set(inputs) != every_tag
     variants = _distinct(settings.variants, fewer_rows, other_inputs)
     plan = list(product(settings.models_for(target), variants))
-    # The reduced rows hold no shutdown, yet their model must know one when it comes.
-    stop_rule = learn_stop_rule(in_plant_units(full, target, preparation)[0])
-    train_one = partial(
-        train, target=target, preparation=preparation, stop_rule=stop_rule, **dict(settings.model)
-    )
+    full = knowing_stops(full, target)
+    train_one = partial(train, target=target, **dict(settings.model))
     trained: list[Candidate] = []
     failures: dict[str, str] = {}
     for done, (model, variant) in enumerate(plan):

@@ -8,7 +8,7 @@ import numpy as np
 from islib_core.data.cleaning.preparation import Preparation, learn_preparation
 from islib_core.data.intake import MIN_ROWS, Data, as_table, usable_tags
 from islib_core.data.reading.reader import reusable_options
-from islib_core.data.stops import StopRule, learn_stop_rule
+from islib_core.data.stops import learn_stop_rule
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, SettingsError, did_you_mean, listed
 from islib_core.monitoring.calibration import calibrate
@@ -32,28 +32,24 @@ def train(
     model: str | None = None,
     inputs: Any = None,
     *,
-    preparation: Preparation | None = None,
-    stop_rule: StopRule | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Monitor:
     """Learn how the healthy plant behaves, and place the alarm limit.
 
     Args:
+        data: The table of `clean` or `reduce` brings its cleaning, which is repeated on new data.
         target: The tag to predict. Without one, all inputs are monitored.
         model: One of `MONITORS`, or with a target one of `REGRESSORS`. The first is the default.
         inputs: A selection, or a list of tags or (tag, lag) pairs. The default is every tag.
-        preparation: What `clean` learned, if `data` is its table. It is repeated on new data.
-        stop_rule: How to tell a shutdown, in plant units. By default it is learned from `data`;
-            pass that of the full data if its shutdowns were removed.
         options: Any field of `ModelSettings`.
     """
     settings = ModelSettings.of(**options)
     target = None if target is None else str(target)
     name = _model_name(model, target)
     progress.update(0, "Looking at the training rows")
-    table, preparation = in_plant_units(as_table(data), target, preparation)
-    stop_rule = stop_rule or learn_stop_rule(table)
+    table, preparation = _in_plant_units(as_table(data), target)
+    stop_rule = learn_stop_rule(table)
     running = Running.of(table, stop_rule)
     if model is None and name == "dynamic" and np.sum(running.table.history >= LAGS) < MIN_ROWS:
         name = "pca"
@@ -106,11 +102,15 @@ def _model_name(model: str | None, target: str | None) -> ModelName:
     raise SettingsError(f"The model '{model}' {need}, the models are {listed(fitting)}.")
 
 
-def in_plant_units(
-    table: TagTable, target: str | None, preparation: Preparation | None
-) -> tuple[TagTable, Preparation]:
+def knowing_stops(table: TagTable, target: str | None) -> TagTable:
+    """The table with its stop rule, so that a model of rows without a shutdown still knows one."""
+    return replace(table, stop_rule=learn_stop_rule(_in_plant_units(table, target)[0]))
+
+
+def _in_plant_units(table: TagTable, target: str | None) -> tuple[TagTable, Preparation]:
     """The table in plant units, and a preparation that leaves new data in them too."""
     usable_tags(table, target)
+    preparation = table.preparation
     if preparation is None:
         preparation = learn_preparation(table, target)
         table = preparation.apply(table)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import MIN_ROWS, Data, as_table, usable_tags
 from islib_core.data.table import Input, TagTable
 from islib_core.errors import IslibError
@@ -61,7 +60,6 @@ def compare_methods(
     data: Data,
     target: str,
     *,
-    preparation: Preparation | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> MethodComparison:
@@ -71,14 +69,14 @@ def compare_methods(
     }
     comparing, settings = MethodComparisonSettings.of(**own), VariableSettings.of(**options)
     table, target = as_table(data), str(target)
-    table, notes = prepared(table, target, settings, preparation)
+    table, notes = prepared(table, target, settings)
     usable_tags(table, target, MIN_ROWS * comparing.periods)
     periods = _periods(table, target, comparing.periods)
 
     trials: dict[str, _Trial] = {}
     methods = list(dict.fromkeys(comparing.methods))
     for done, method in enumerate(methods):
-        chosen = dict(settings) | {"method": method, "preparation": Preparation()}
+        chosen = dict(settings) | {"method": method}
         part = progress.part(done / len(methods), (done + 1) / len(methods))
         trials[method] = _try(table, target, periods, chosen, part)
 

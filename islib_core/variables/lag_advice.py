@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import Data, as_table
 from islib_core.data.table import Input, TagTable
 from islib_core.numerics.arrays import spread
@@ -39,7 +38,6 @@ def suggest_max_lag(
     data: Data,
     selection: Selection,
     *,
-    preparation: Preparation | None = None,
     progress: Progress = SILENT,
 ) -> LagAdvice:
     """The shortest maximum lag whose held-out error is within 5% of the lowest.
@@ -48,7 +46,7 @@ def suggest_max_lag(
     target's at any lag, which a search with too short a lag would have missed.
     """
     target, settings = selection.target, selection.settings
-    table, _ = prepared(as_table(data), target, settings, preparation)
+    table, _ = prepared(as_table(data), target, settings)
     furthest = min(max(_FURTHEST, 2 * settings.max_lag), LONGEST_LAG, len(table) // 10)
     furthest = affordable_lag(table, target, furthest, reach=1)
     each = int(np.clip(_COLUMNS // (furthest + 1) // 2, 2, 4))

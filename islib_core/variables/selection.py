@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.intake import Data, as_table, usable_tags
 from islib_core.data.sampling import Sampling
 from islib_core.data.table import Input, TagTable
@@ -107,7 +106,6 @@ def select_variables(
     max_lag: int = 3,
     count: int | None = None,
     *,
-    preparation: Preparation | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Selection:
@@ -117,15 +115,14 @@ def select_variables(
     Methods". Unlike there, lag 0 is a candidate, the target's own past never is, and the count
     comes from held-out error. The options are the fields of `VariableSettings`.
 
-    With `preparation` given, the data is already cleaned by it. Without, missing-value codes,
-    impossible values and shutdowns are found and left out first, as `train` does.
+    Missing-value codes, impossible values and shutdowns are left out first, as in `train`.
     """
     settings = VariableSettings.of(method=method, max_lag=max_lag, count=count, **options)
     if target is None:
         raise DataError("Selecting inputs needs a target. Name the tag that is to be predicted.")
     table, target = as_table(data), str(target)
     progress.update(0, "Checking the tags")
-    table, notes = prepared(table, target, settings, preparation)
+    table, notes = prepared(table, target, settings)
     tags, limits = allowed_tags(target, usable_tags(table, target), settings)
     notes += limits
     problem, candidates = _pose(table, target, tags, settings, notes, progress.part(0.05, 0.4))

@@ -10,6 +10,7 @@ import pandas as pd
 from islib_core.data.cleaning.cleaner import Cleaned
 from islib_core.data.intake import Data, like_input
 from islib_core.data.table import Input, TagTable
+from islib_core.monitoring.training import knowing_stops
 from islib_core.numerics.arrays import Mask
 from islib_core.progress import SILENT, Progress
 from islib_core.workflow import steps
@@ -44,7 +45,7 @@ class Reduction:
     @cached_property
     def table(self) -> TagTable:
         """The kept rows after cleaning, ready to train on."""
-        return self.cleaned.take(self._cleaned_rows)
+        return knowing_stops(self.cleaned, None).take(self._cleaned_rows)
 
     @property
     def account(self) -> pd.Series:

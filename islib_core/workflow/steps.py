@@ -3,7 +3,6 @@
 import numpy as np
 
 from islib_core.data.cleaning.cleaner import Cleaned, clean
-from islib_core.data.cleaning.preparation import Preparation
 from islib_core.data.cleaning.settings import CleanSettings
 from islib_core.data.entries.settings import EntryChoices
 from islib_core.data.reading.settings import ReadOptions
@@ -23,7 +22,7 @@ from islib_core.monitoring.comparison import Comparison, compare
 from islib_core.monitoring.comparison_settings import ComparisonSettings
 from islib_core.monitoring.monitor import Monitor
 from islib_core.monitoring.settings import ModelSettings
-from islib_core.monitoring.training import train
+from islib_core.monitoring.training import knowing_stops, train
 from islib_core.numerics.arrays import Mask
 from islib_core.progress import Progress
 from islib_core.variables.choices import chosen_inputs
@@ -58,10 +57,6 @@ def _clean(
 
 def _full(start: Training, cleaned: Cleaned | None) -> TagTable:
     return cleaned.table if cleaned else start.table
-
-
-def _preparation(cleaned: Cleaned | None) -> Preparation | None:
-    return cleaned.preparation if cleaned else None
 
 
 def _regions(
@@ -105,15 +100,13 @@ def _reduced_rows(accepted: Mask, selection: RowSelection | None, choice: Window
 
 def _variables(
     accepted: TagTable,
-    preparation: Preparation | None,
     target: str | None,
     settings: VariableSettings,
     progress: Progress,
 ) -> Selection | None:
     if target is None:
         return None
-    options = {"preparation": preparation, **dict(settings)}
-    return select_variables(accepted, target, progress=progress, **options)
+    return select_variables(accepted, target, progress=progress, **dict(settings))
 
 
 def _inputs(
@@ -124,21 +117,17 @@ def _inputs(
 
 def _candidates(
     full: TagTable,
-    preparation: Preparation | None,
     rows: Mask,
     inputs: Inputs,
     target: str | None,
     settings: ComparisonSettings,
     progress: Progress,
 ) -> Candidates:
-    return train_candidates(
-        full, rows, target, inputs, preparation, progress=progress, **dict(settings)
-    )
+    return train_candidates(full, rows, target, inputs, progress=progress, **dict(settings))
 
 
 def _monitor(
     full: TagTable,
-    preparation: Preparation | None,
     rows: Mask,
     inputs: Inputs,
     target: str | None,
@@ -146,8 +135,8 @@ def _monitor(
     model: str | None,
     progress: Progress,
 ) -> Monitor:
-    options = {"preparation": preparation, **dict(settings)}
-    return train(full.take(rows), target, model, inputs, progress=progress, **options)
+    reduced = knowing_stops(full, target).take(rows)
+    return train(reduced, target, model, inputs, progress=progress, **dict(settings))
 
 
 def _compare(
@@ -184,7 +173,6 @@ WRONG_ENTRIES = Step(
 CLEAN = Step(
     "clean", _clean, "Cleaning", (TRAINING, WRONG_ENTRIES), (TARGET, "recipe.clean"), keep=2
 )
-PREPARATION = Step("preparation", _preparation, needs=(CLEAN,))
 FULL = Step("full", _full, needs=(TRAINING, CLEAN), keep=1)
 """All training rows after cleaning. The masks below are over these rows."""
 
@@ -210,7 +198,7 @@ VARIABLES = Step(
     "variables",
     _variables,
     "Selecting inputs",
-    (ACCEPTED, PREPARATION),
+    (ACCEPTED,),
     (TARGET, "recipe.variables"),
 )
 INPUTS = Step(
@@ -220,7 +208,7 @@ CANDIDATES = Step(
     "candidates",
     _candidates,
     "Training models",
-    (FULL, PREPARATION, REDUCED_ROWS, INPUTS),
+    (FULL, REDUCED_ROWS, INPUTS),
     (TARGET, "recipe.models"),
     keep=3,
 )

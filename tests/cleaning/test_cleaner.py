@@ -130,7 +130,7 @@ def test_dropped_follows_the_order_of_an_unsorted_frame(frame):
         ({"target": "z"}, DataError, "no tag 'z'"),
         ({"period": "often"}, SettingsError, "such as 30s"),
         ({"period": "10s"}, SettingsError, "would invent readings"),
-        ({"excluded_tags": ["A"]}, SettingsError, "Did you mean 'a'"),
+        ({"excluded_tags": ["A"]}, DataError, "Did you mean 'a'"),
         ({"target": "y", "excluded_tags": ["y"]}, SettingsError, "is the target"),
         ({"lab_delay_minutes": 5}, SettingsError, "needs a target"),
         ({"conditions": [{"tag": "a", "comparison": ">", "value": 0}]}, DataError, "no rows"),

@@ -1,5 +1,7 @@
 """Awkward training data and new data: handled, or refused with a message that names the cause."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 import islib_core as il
 from islib_core.data.example import DRIVERS, TARGET
+from islib_core.data.intake import as_table
 from islib_core.data.stops import StopRule
 from islib_core.monitoring import status
 from islib_core.monitoring.events import find_events
@@ -152,7 +155,9 @@ def test_only_the_very_next_row_number_follows_on_from_training(plant):
 
 def test_a_stop_rule_can_come_from_the_full_data(training, later):
     rule = StopRule(limits=((FEED, 5.0),), needed=1, witnesses=(TARGET,))
-    scores = il.train(training, stop_rule=rule).score(later.assign(**{FEED: 1.0}))
+    scores = il.train(replace(as_table(training), stop_rule=rule)).score(
+        later.assign(**{FEED: 1.0})
+    )
     assert (scores["status"] == status.STOPPED).all()
 
 
@@ -174,7 +179,7 @@ def test_earlier_rows_without_a_time_zone_are_refused_beside_zoned_ones(sensor, 
 def test_cleaning_is_repeated_on_new_data_in_plant_units(training, later, options):
     cleaned = il.clean(training, TARGET, **options)
     inputs = [(tag, lag) for tag, _ in DRIVERS for lag in range(4)]
-    monitor = il.train(cleaned.table, TARGET, inputs=inputs, preparation=cleaned.preparation)
+    monitor = il.train(cleaned.table, TARGET, inputs=inputs)
     scores = monitor.score(later)
 
     assert scores.index.equals(later.index)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import islib_core as il
-from islib_core.data.cleaning.preparation import Preparation
 from islib_core.variables.redundancy import find_redundancy
 
 
@@ -115,9 +114,7 @@ def test_bad_settings_are_refused_by_name(process, options, message):
 
 
 def test_a_forced_tag_that_cleaning_removed_is_a_note(process):
-    selection = il.select_variables(
-        process(300), "y", forced_tags=["gone"], preparation=Preparation()
-    )
+    selection = il.select_variables(il.clean(process(300)).table, "y", forced_tags=["gone"])
     assert any("'gone' cannot be used although forced" in note for note in selection.notes)
 
 

@@ -41,3 +41,12 @@ def test_petrobras_dropouts_are_caught_with_the_selected_inputs(public_data):
     fault = (test.index >= "2018-01-02 06:00") & (test.index <= "2018-01-02 09:00")
     assert alarm[fault & (test["tag100"] < -2.4)].tolist() == [True] * 12
     assert alarm[~fault].mean() <= 0.01
+
+
+def test_a_model_of_the_reduced_table_knows_the_codes_and_shutdowns_that_were_removed(plant):
+    frame = plant.table.frame[plant.table.tags].set_axis(list("abcdefghijklmno"), axis=1)
+    frame.iloc[100::97, 11] = -9999
+    status = il.train(il.reduce(frame, "l").table, "l").score(frame)["status"]
+    stopped = plant.regimes == "stopped"
+    assert set(status[stopped]) == {"plant stopped"}
+    assert set(status[~stopped & (frame["l"] == -9999)]) == {"no data"}

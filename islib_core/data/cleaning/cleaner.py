@@ -18,7 +18,7 @@ from islib_core.data.health.flags import Flag
 from islib_core.data.health.outliers import Outliers
 from islib_core.data.intake import Data, as_table, like_input
 from islib_core.data.table import TagTable
-from islib_core.errors import DataError, SettingsError, did_you_mean
+from islib_core.errors import DataError, SettingsError
 from islib_core.numerics.arrays import Ints, Mask
 from islib_core.progress import SILENT, Progress
 
@@ -30,7 +30,6 @@ class Cleaned:
     Attributes:
         tags: By tag: `kept`, the cells changed for each reason, and `what` was done in words.
         dropped: By input row: why it was dropped; missing if it was kept.
-        preparation: The part of this cleaning that is repeated on new data.
         findings: By tag: all that the checks found, whether or not it was acted on.
         changes: By tag: the cells that were changed, with the reason.
         left_out: By tag: why it is not in `table`.
@@ -42,7 +41,6 @@ class Cleaned:
     table: TagTable
     tags: pd.DataFrame
     dropped: pd.Series
-    preparation: Preparation
     findings: Mapping[str, Finding]
     changes: Mapping[str, tuple[Flag, ...]]
     left_out: Mapping[str, str]
@@ -54,6 +52,11 @@ class Cleaned:
 
     def __repr__(self) -> str:
         return f"<Cleaned: {self.summary}>"
+
+    @property
+    def preparation(self) -> Preparation:
+        """The part of this cleaning that is repeated on new data. `table` carries it to a model."""
+        return self.table.preparation or Preparation()
 
     def input_rows(self, rows: Mask) -> Mask:
         """The input rows behind some rows of `table`."""
@@ -96,10 +99,9 @@ def clean(
     drops.add(NO_INPUTS, home < 0)
     dropped = drops.series(source.index)
     return Cleaned(
-        table=_in_its_units(preparation.scaled(table), preparation, settings.scaling),
+        table=_described(preparation.scaled(table), preparation, settings.scaling),
         tags=account.tag_account(findings, removal.changes, removal.left_out, preparation),
         dropped=like_input(dropped, data),
-        preparation=preparation,
         findings=findings,
         changes=removal.changes,
         left_out=removal.left_out,
@@ -124,12 +126,9 @@ def _check(table: TagTable, target: str | None, settings: CleanSettings) -> None
         )
     if target in settings.excluded_tags:
         raise SettingsError(f"'{target}' is the target, so it cannot be left out.")
-    for tag in settings.excluded_tags:
-        if tag not in table.frame.columns:
-            hint = did_you_mean(tag, table.frame.columns)
-            raise SettingsError(f"There is no tag '{tag}' to leave out. {hint}")
+    table.require(settings.excluded_tags)
 
 
-def _in_its_units(table: TagTable, preparation: Preparation, scaling: str) -> TagTable:
+def _described(table: TagTable, preparation: Preparation, scaling: str) -> TagTable:
     scaled = {rule.tag: scaling for rule in preparation.rules if rule.offset or rule.scale != 1}
-    return replace(table, units={**table.units, **scaled}) if scaled else table
+    return replace(table, units={**table.units, **scaled}, preparation=preparation)
