@@ -3,7 +3,6 @@
 from functools import partial
 
 import streamlit as st
-from pages.ui.export_handover import handover
 
 from islib_core.reporting.exports import EXCEL_ROWS, FORMATS
 from islib_core.reporting.figures.data import kept_trends
@@ -11,6 +10,7 @@ from islib_core.workflow import steps
 from islib_core.workflow.reduction import REDUCTION
 from pages.ui.charts import trend
 from pages.ui.downloads import download_table
+from pages.ui.export_handover import handover
 from pages.ui.text import finding
 from pages.ui.workspace import open_page
 

@@ -1,7 +1,7 @@
 """Turning what a caller hands over into a tag table, and checking that it can be modelled."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from islib_core.data.table import TagTable
 from islib_core.errors import DataError, listed
 from islib_core.numerics.arrays import Ints
 
-Data = TagTable | pd.DataFrame
+Data: TypeAlias = TagTable | pd.DataFrame
 PerRow = TypeVar("PerRow", pd.DataFrame, pd.Series)
 
 MIN_ROWS = 20

@@ -140,10 +140,11 @@ class TagTable:
 
     def lagged(self, inputs: Sequence[Input], rows: Rows = ALL) -> Floats:
         """A new rows × inputs array, missing where a lag reaches past its segment's start."""
+        positions: Ints
         if isinstance(rows, slice):
             positions = np.arange(*rows.indices(len(self)))
         else:
-            rows = positions = np.flatnonzero(rows) if rows.dtype == bool else rows
+            rows = positions = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
         matrix = np.empty((len(positions), len(inputs)), order="F")
         for out, (tag, lag) in zip(matrix.T, inputs, strict=True):
             if lag:

@@ -48,7 +48,8 @@ class Moments:
 
     def select(self, columns: Sequence[int] | Ints) -> "Moments":
         """The moments of some of the columns."""
-        return Moments(self.count, self.mean[columns], self.scatter[np.ix_(columns, columns)])
+        chosen = np.asarray(columns, dtype=np.intp)
+        return Moments(self.count, self.mean[chosen], self.scatter[np.ix_(chosen, chosen)])
 
     def about(self, centre: Floats) -> Floats:
         """Cross-products about another centre, such as the mean of the training rows."""

@@ -11,7 +11,7 @@ from islib_core.data.cleaning.cleaner import Cleaned
 from islib_core.data.intake import Data, like_input
 from islib_core.data.table import Input, TagTable
 from islib_core.monitoring.training import knowing_stops
-from islib_core.numerics.arrays import Mask
+from islib_core.numerics.arrays import Mask, Rows
 from islib_core.progress import SILENT, Progress
 from islib_core.workflow import steps
 from islib_core.workflow.analysis import Analysis
@@ -119,7 +119,7 @@ def _reduction(
 
     learnable = np.flatnonzero(training.rows)
     # Each stage passes on some of the rows of the one before; a row's fate is the last it reached.
-    reached = {
+    reached: dict[str, Rows] = {
         "Test period": slice(None),
         "Labelled as a fault": slice(len(training.rows)),
         "Removed by cleaning": learnable,

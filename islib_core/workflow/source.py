@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 from uuid import uuid4
 
 import pandas as pd
@@ -14,7 +15,7 @@ from islib_core.data.table import TagTable
 from islib_core.progress import Progress
 
 FilePath = str | os.PathLike[str]
-Given = Data | FilePath | Sequence[FilePath]
+Given: TypeAlias = Data | FilePath | Sequence[FilePath]
 
 
 class Source:

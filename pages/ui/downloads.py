@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from io import BytesIO
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def download(label: str, name: str, write: Callable[[Any], object], **options: Any) -> None:
     """`write` gets a stream. It can use neither Streamlit nor session state."""
 
-    def content() -> IO[bytes]:
+    def content() -> BytesIO:
         stream = BytesIO()
         write(stream)
         stream.seek(0)

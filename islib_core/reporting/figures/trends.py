@@ -75,7 +75,7 @@ def trends(
     height: int | None = None,
 ) -> go.Figure:
     """Panels over one time axis. All text is escaped here. `zoom` draws a period in full detail."""
-    inside = np.flatnonzero(zoom.rows(index)) if zoom else ()
+    inside = np.flatnonzero(zoom.rows(index)) if zoom else np.arange(0)
     rows = slice(inside[0], inside[-1] + 1) if len(inside) else slice(0, len(index))
     times = axis_values(index[rows])
     lines = max(sum(len(panel.lines) for panel in panels), 1)
