@@ -6,8 +6,6 @@ from secrets import randbits
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import Ridge
 
 import islib_core as il
 from benchmarks import instances_references as references
@@ -46,17 +44,11 @@ def other_plants() -> Iterator[Figure]:
 
 def _reduction(name: str, frame: pd.DataFrame, target: str, most: float = 0) -> Iterator[Figure]:
     """Reduce the first 80%, and test on the rest."""
-    training, later = frame.iloc[: len(frame) * 4 // 5], frame.iloc[len(frame) * 4 // 5 :]
-    kept = il.reduce(training, target).kept
+    kept = il.reduce(frame.iloc[: len(frame) * 4 // 5], target).kept
     goal = (f"≤ {most:.0%}", bool(kept.mean() <= most)) if most else ("", None)
     yield Figure(f"{name}: rows kept", f"{kept.mean():.1%}", *goal)
-    forest = RandomForestRegressor(50, random_state=0, n_jobs=-1)
-    for model_name, model in (("ridge", Ridge()), ("random forest", forest)):
-        errors = []
-        for rows in (training[kept], training):
-            model.fit(rows.drop(columns=target), rows[target])
-            errors.append(np.mean((model.predict(later.drop(columns=target)) - later[target]) ** 2))
-        ratio = float(np.sqrt(errors[0] / errors[1]))
+    for model_name, model in references.later_models().items():
+        ratio = references.later_ratio(model, frame, target, kept)
         figure = f"{name}: later RMSE of {model_name}, against all rows"
         yield Figure(figure, f"{ratio:.3f}×", "≤ 1.05×", ratio <= 1.05)
 

@@ -1,16 +1,19 @@
 """The instance-selection paper as plain scikit-learn loops, and its Table 5."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import islib_core as il
-from islib_core.numerics.arrays import Floats, Ints
+from islib_core.numerics.arrays import Floats, Ints, Mask
 
 TABLE_5 = {
     1: (6.8, 6.7, 2, 2),
@@ -54,6 +57,21 @@ def gas_turbine(data: Path, target: str) -> pd.DataFrame:
     """All five years, without the other emission."""
     years = [pd.read_csv(path) for path in sorted((data / "gas-turbine").glob("gt_*.csv"))]
     return pd.concat(years, ignore_index=True).drop(columns=list({"NOX", "CO"} - {target}))
+
+
+def later_models() -> dict[str, Any]:
+    """A rigid and a flexible model to train on a selection."""
+    return {"ridge": Ridge(), "random forest": RandomForestRegressor(50, random_state=0, n_jobs=-1)}
+
+
+def later_ratio(model: Any, frame: pd.DataFrame, target: str, kept: Mask) -> float:
+    """The RMSE on the rows after `kept`, when trained on the kept rows against on all of them."""
+    inputs, readings = frame.drop(columns=target).to_numpy(), frame[target].to_numpy()
+    errors = []
+    for rows in (np.flatnonzero(kept), np.arange(len(kept))):
+        predicted = model.fit(inputs[rows], readings[rows]).predict(inputs[len(kept) :])
+        errors.append(np.mean((predicted - readings[len(kept) :]) ** 2))
+    return float(np.sqrt(errors[0] / errors[1]))
 
 
 def pca_curve(values: Floats, sizes: Ints) -> Floats:

@@ -44,17 +44,18 @@ def find_drops(curve: pd.Series, table: TagTable, regions: Ints | None) -> tuple
     for first, last in zip(*runs(errors[1:] < (1 - _STEEP) * errors[:-1]), strict=True):
         before, after = errors[: first + 1][-_LASTING:], errors[last:][:_LASTING]
         if len(before) > 2 and len(after) > 2 and after.max() < (1 - _STEEP) * before.min():
-            falls[first, last] = 1 - errors[last] / errors[first]
+            steepest = min(range(first, last), key=lambda at: errors[at + 1] / errors[at])
+            falls[steepest] = 1 - errors[steepest + 1] / errors[steepest]
     largest = sorted(sorted(falls, key=falls.__getitem__)[-_MOST:])
     return tuple(
         Drop(
             letter,
-            int(sizes[last]),
-            float(falls[first, last]),
-            table.select([]).take(slice(sizes[first], sizes[last])).span,
-            *_cause(regions, sizes[first], sizes[last]),
+            int(sizes[at + 1]),
+            float(falls[at]),
+            table.select([]).take(slice(sizes[at], sizes[at + 1])).span,
+            *_cause(regions, sizes[at], sizes[at + 1]),
         )
-        for letter, (first, last) in zip(ascii_uppercase, largest, strict=False)
+        for letter, at in zip(ascii_uppercase, largest, strict=False)
     )
 
 

@@ -1,7 +1,7 @@
 """The smallest selection of rows that holds on held-out blocks and loses no condition."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
@@ -85,10 +85,9 @@ def recommend(
     progress.update(0, "Validating on held-out blocks")
     block = _BLOCK << max(total // (_BLOCK * _MOST_BLOCKS), 0).bit_length()
     settled = table.take(slice(0, _settled_rows(table, readable)))
-    aim = settings.allowed_loss * _MARGIN
     both = thread_map(lambda rows: _trials(rows, tags, target, block, settings), (settled, table))
     (sizing, _, _), (trials, conditions, used) = both
-    curves = sizing.curves(aim, progress.part(0.4, 0.85))
+    curves = sizing.curves(settings.allowed_loss * _MARGIN, progress.part(0.4, 0.85))
     spreader = Spreader.of(table, pca_tags(used, TREE_TAGS), target, thin(readable, _BALANCED_ROWS))
     planner = _Planner(trials.forced, conditions, spreader, regions, block)
 
@@ -97,12 +96,15 @@ def recommend(
     keep_all = Recommendation(
         everything, nothing, "all", trials.losses(everything), cut, curves, (note,) if note else ()
     )
-    for layout, share, attempt in _plans(curves, aim, least / len(readable)):
+    for layout, share, attempt in _plans(
+        curves, trials, settings.allowed_loss, least / len(readable)
+    ):
         progress.update(0.9)
         kept, rescued = planner.rows(layout, share, attempt)
         losses = trials.losses(kept)
         if max(losses.values()) <= settings.allowed_loss and not kept.all():
-            return replace(keep_all, kept=kept, rescued=rescued, layout=layout, losses=losses)
+            notes = (*trials.caution(kept, settings.allowed_loss), *keep_all.notes)
+            return Recommendation(kept, rescued, layout, losses, cut, curves, notes)
     return keep_all
 
 
@@ -135,12 +137,12 @@ def _trials(
 
 
 def _plans(
-    curves: pd.DataFrame, allowed: float, least: float
+    curves: pd.DataFrame, trials: Trials, allowed: float, least: float
 ) -> Iterator[tuple[Layout, float, int]]:
     """Layouts and shares to try, from the fewest rows."""
-    first = max(smallest_share(curves["first"], allowed), least)
-    share = max(smallest_share(curves["spread"], allowed), least)
-    if first < share:
+    first = max(smallest_share(curves["first"], allowed * _MARGIN), least)
+    share = max(smallest_share(curves["spread"], allowed * _MARGIN), least)
+    if first < share and trials.first(first) <= allowed:
         yield "first", first, 0
     for attempt in count():
         grown = share * 1.03 ** max(attempt - _ATTEMPTS, 0)

@@ -79,7 +79,9 @@ class Regions:
     def telling_tags(self, count: int) -> list[str]:
         """Tags on whose trends the regions can be told apart, the target first."""
         running = self.shifts.loc[self.ranking.index[self.ranking["kind"] == "running"]]
-        best = running.clip(-3, 3).pow(2).sum().sort_values(ascending=False, kind="stable").index
+        apart = running.clip(-3, 3).pow(2).sum().nlargest(100)
+        # A set point tells regions apart too, but its trend shows nothing of them.
+        best = (apart * self.sample[apart.index].nunique() ** 0.5).nlargest(count).index
         return list(dict.fromkeys([*filter(None, [self.target]), *best]))[:count]
 
 

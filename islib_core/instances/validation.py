@@ -31,6 +31,17 @@ class Trials:
         """By judge, the mean over the held-out blocks of the share by which its RMSE grows."""
         return {judge.name: float(judge.losses(kept).mean()) for judge in self.judges}
 
+    def caution(self, kept: Mask, allowed: float) -> tuple[str, ...]:
+        """A note if the mean hides a held-out block that is far worse."""
+        losses = max((judge.losses(kept) for judge in self.judges), key=np.max)
+        if losses.max() <= 2 * allowed:
+            return ()
+        return (
+            f"The plant changes over time: from one held-out block to the next, the extra error "
+            f"ranges from {losses.min():+.0%} to {losses.max():+.0%}. Compare the models trained "
+            "on the reduced and on the full data before relying on the reduced one.",
+        )
+
     def spread(self, share: float) -> float:
         """The worst judge's loss for evenly spaced blocks, averaged over their placings.
 

@@ -12,6 +12,7 @@ from pages.ui.forms import bound, differences
 from pages.ui.workspace import Workspace, decide
 
 _EDITABLE = ("accepted", "name", "note")
+_ONE_LINE = 72
 _column = st.column_config
 
 
@@ -63,7 +64,7 @@ def region_table(work: Workspace, regions: Regions, decisions: RegionDecisions) 
         disabled=[name for name in columns if name not in _EDITABLE],
         hide_index=True,
         height="content",
-        row_height=62,
+        row_height=62 if rows["reason"].str.len().max() > _ONE_LINE else None,
         key=key,
         on_change=edited,
     )

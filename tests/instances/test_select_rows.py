@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
-from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
 
 import islib_core as il
@@ -15,22 +14,6 @@ from islib_core.instances.selection import select_rows
 from islib_core.instances.settings import WindowChoice
 
 
-def later_ratio(model, frame, target, kept):
-    """The RMSE on the rows after `kept`, when trained on the kept rows against on all of them."""
-    inputs, readings, end = (
-        frame.drop(columns=target).to_numpy(),
-        frame[target].to_numpy(),
-        len(kept),
-    )
-    errors = [
-        np.mean(
-            (model.fit(inputs[rows], readings[rows]).predict(inputs[end:]) - readings[end:]) ** 2
-        )
-        for rows in (np.flatnonzero(kept), np.arange(end))
-    ]
-    return np.sqrt(errors[0] / errors[1])
-
-
 def noise(rows, tags, seed=0):
     return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, tags))).add_prefix("x")
 
@@ -40,9 +23,8 @@ def test_gas_turbine_needs_a_quarter_at_most(public_data, target):
     frame = references.gas_turbine(public_data, target)
     kept = il.reduce(frame.iloc[: len(frame) * 4 // 5], target).kept
     assert kept.mean() <= 0.25
-    assert later_ratio(Ridge(), frame, target, kept) <= 1.05
-    forest = RandomForestRegressor(25, min_samples_leaf=3, random_state=0)
-    assert later_ratio(forest, frame, target, kept) <= 1.05
+    for model in references.later_models().values():
+        assert references.later_ratio(model, frame, target, kept) <= 1.05
 
 
 @pytest.mark.parametrize("target", [None, TARGET])
@@ -85,7 +67,7 @@ def test_a_model_with_20_lags_can_train_on_the_kept_rows():
     assert usable.sum() > 0.65 * kept.sum()
     lags = [frame.drop(columns="y").shift(lag).add_suffix(f"-{lag}") for lag in range(21)]
     lagged = pd.concat([*lags, frame["y"]], axis=1).fillna(0)
-    assert later_ratio(Ridge(), lagged, "y", usable) < 1.05
+    assert references.later_ratio(Ridge(), lagged, "y", usable) < 1.05
 
 
 def test_a_short_recurring_condition_is_kept_and_spikes_are_not_collected():

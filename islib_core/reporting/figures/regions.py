@@ -9,10 +9,12 @@ from islib_core.data.periods import Period
 from islib_core.data.table import TagTable
 from islib_core.instances.decisions import RegionDecisions
 from islib_core.instances.regions import Regions
-from islib_core.reporting.figures.style import ALARM, MAIN, MUTED, colour, faded, figure, text
+from islib_core.reporting.figures.style import ALARM, MAIN, MUTED, colour, figure, text
 from islib_core.reporting.figures.trends import Groups, Shade, tag_trends
 
 _MOST_SHIFTS = 20
+# Cells are opaque, so that Plotly can pick a readable colour for their text on any page.
+_PALE = "#F2F0EC"
 
 
 def region_colour(region: int) -> str:
@@ -111,7 +113,7 @@ def error_matrix(regions: Regions) -> go.Figure:
         ],
         texttemplate="%{text}",
         hovertemplate="Trained on %{y}, tested on %{x}: %{text}<extra></extra>",
-        colorscale=[faded(ALARM, 0.03), faded(ALARM, 0.8)],
+        colorscale=[_PALE, ALARM],
         showscale=False,
         xgap=1,
         ygap=1,
@@ -158,7 +160,7 @@ def tag_shifts(regions: Regions) -> go.Figure:
         y=[text(tag) for tag in shifts.index],
         zmin=-3,
         zmax=3,
-        colorscale=[faded(MAIN, 0.8), faded(MUTED, 0.05), faded(ALARM, 0.8)],
+        colorscale=[MAIN, _PALE, ALARM],
         texttemplate="%{z:+.1f}",
         hovertemplate="%{y} in region %{x}: %{z:+.1f}<extra></extra>",
         showscale=False,
