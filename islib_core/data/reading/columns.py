@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ class Column:
         codes = None if self.codes is None else self.codes[rows]
         return replace(self, numbers=self.numbers[rows], codes=codes)
 
+    @cached_property
     def states(self) -> dict[str, int]:
         """How often each text stands in place of a number, commonest first."""
         if self.codes is None:

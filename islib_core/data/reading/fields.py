@@ -9,8 +9,11 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from islib_core.numerics.arrays import Ints
+from islib_core.numerics.arrays import Ints, Mask
+
+Bytes = NDArray[np.uint8]
 
 _NEWLINE, _QUOTE = ord("\n"), ord('"')
 _GLANCE = 4_000
@@ -82,11 +85,13 @@ class Fields:
 def split(data: bytes, separator: str, width: int) -> Fields:
     if not data.endswith(b"\n"):
         return _split_unfinished(data, separator, width)
-    ends = _cell_ends(data, separator)
+    raw = np.frombuffer(data, np.uint8)
+    is_end = raw == _NEWLINE
+    lines = np.count_nonzero(is_end)
+    is_end |= raw == ord(separator)
+    ends = _outside_quotes(raw, is_end) if b'"' in data else np.flatnonzero(is_end)
     if ends is None:
         return split(_requoted(data, separator), separator, width)
-    raw = np.frombuffer(data, np.uint8)
-    lines = np.count_nonzero(raw == _NEWLINE)
     if len(ends) == lines * width and (raw[ends[width - 1 :: width]] == _NEWLINE).all():
         return Fields(data, separator, width, ends)
     return _evened(Fields(data, separator, width, ends))
@@ -131,13 +136,8 @@ def _split_unfinished(data: bytes, separator: str, width: int) -> Fields:
     return split(data[:cut] + b"\n", separator, width)
 
 
-def _cell_ends(data: bytes, separator: str) -> Ints | None:
+def _outside_quotes(raw: Bytes, is_end: Mask) -> Ints | None:
     """Where cells end, or None if a quote stands where it neither opens nor closes a cell."""
-    raw = np.frombuffer(data, np.uint8)
-    is_end = raw == ord(separator)
-    is_end |= raw == _NEWLINE
-    if b'"' not in data:
-        return np.flatnonzero(is_end)
     is_quote = raw == _QUOTE
     marks = np.flatnonzero(is_end | is_quote)
     quoted = is_quote[marks]

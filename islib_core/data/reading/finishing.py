@@ -26,7 +26,7 @@ _DAMAGED = re.compile(r"[-+]?\d[\d.,]*[.,][\d.,]*")
 
 def tag_names(columns: dict[str, Column]) -> set[str]:
     """The columns that hold measurements, however many of their cells are bad states."""
-    states = {name: column.states() for name, column in columns.items() if column.codes is not None}
+    states = {name: column.states for name, column in columns.items() if column.codes is not None}
     tags = {name for name, column in columns.items() if _is_measured(column, states.get(name, {}))}
     seen = {word for name in tags for word in states.get(name, {})}
     dead = {
@@ -91,9 +91,7 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
         for at, (name, column) in enumerate(columns.items())
     ]
     states = {
-        name: found
-        for name, column in columns.items()
-        if name in tags and (found := column.states())
+        name: found for name, column in columns.items() if name in tags and (found := column.states)
     }
     _note_states(states, record)
     if labels := [name for name in columns if name not in tags]:

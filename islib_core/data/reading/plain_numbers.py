@@ -7,10 +7,9 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from islib_core.data.reading.fields import Fields
+from islib_core.data.reading.fields import Bytes, Fields
 from islib_core.numerics.arrays import Floats, Mask
 
-Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int32]
 
 _CELLS_IN_CACHE = 1 << 16
@@ -47,7 +46,6 @@ def _cast(raw: Bytes, starts: Offsets, ends: Offsets, wanted: Mask) -> Floats:
     """
     likely = raw.take(ends - 1) - ord("0") < 10
     likely &= raw.take(starts) - ord("+") <= ord("9") - ord("+")
-    likely &= starts < ends
     likely.reshape(-1, len(wanted))[:, ~wanted] = False
     offsets = np.empty(2 * len(ends), np.int32)
     offsets[::2], offsets[1::2] = starts, ends
