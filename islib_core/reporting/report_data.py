@@ -53,14 +53,15 @@ def data(analysis: Analysis, credit: str) -> Section:
 def health(analysis: Analysis) -> Section:
     found = analysis.result(HEALTH)
     tags = found.tags.loc[found.trouble.index, list(_HEALTH_COLUMNS)]
+    tags = tags.sort_values("condition", key=lambda words: words == "good", kind="stable")
     shares = {
         name: tags[name].where(tags[name] > 0).map(percent, "ignore")
         for name in ("missing", "frozen")
     }
     tags = tags.assign(**shares).rename(columns=_HEALTH_COLUMNS).rename_axis("Tag")
-    parts = [
+    parts: list[Chart | Table] = [
         Chart("When each tag had good readings", availability_map(found)),
-        Table.of("Tags in the training rows, worst first", tags),
+        Table.of("Tags in the training rows, worst first", tags, most=25),
     ]
     return Section("Health", found.summary, parts, found.notes)
 

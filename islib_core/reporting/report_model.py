@@ -51,7 +51,7 @@ def inputs(analysis: Analysis) -> Section:
 def comparison(analysis: Analysis) -> Section:
     found = analysis.comparison
     faults = [[str(period), period.note] for period in analysis.recipe.faults]
-    parts = [
+    parts: list[Chart | Table] = [
         Table.of("Every model, on the same test rows", models.comparison_table(found), None),
         Table("Faults that the engineer marked", ["Period", "Engineer's note"], faults),
         *_test_charts(found),

@@ -55,5 +55,5 @@ def _cell(value: object) -> str:
     if pd.isna(value) is True:
         return ""
     if isinstance(value, int | float):
-        return f"{value:,.0f}" if value == int(value) or abs(value) >= 1e4 else f"{value:.5g}"
+        return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:z.5g}"
     return str(value)

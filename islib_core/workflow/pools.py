@@ -1,7 +1,10 @@
 """Where a fleet's tasks run: on this machine's cores, or on a Dask cluster."""
 
+import logging
+import signal
+import warnings
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from dataclasses import replace
 from typing import Any
 
@@ -35,21 +38,19 @@ def on_this_machine(
 ) -> Iterator[list[Outcome]]:
     """Each worker is a pool of one, so that a process that dies takes only its own task with it."""
     import psutil
-    from joblib.externals.loky import ProcessPoolExecutor
 
     if len(tasks) == 1:
         yield run_task(tasks[0], progress)
         return
     free_bytes = psutil.virtual_memory().available
     workers = min(workers or local_workers([task.unit for task in tasks], free_bytes), len(tasks))
-    limits = dict.fromkeys(_THREAD_LIMITS, str(max(cores() // workers, 1)))
-    waiting, idle = list(reversed(tasks)), []
+    waiting = list(reversed(tasks))
+    idle: list[Any] = []
     running: dict[Future[list[Outcome]], tuple[Task, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                # The timeout ends a worker whose parent was killed.
-                pool = idle.pop() if idle else ProcessPoolExecutor(1, timeout=10, env=limits)
+                pool = idle.pop() if idle else _worker(threads=max(cores() // workers, 1))
                 task = waiting.pop()
                 running[pool.submit(run_task, task)] = (task, pool)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -71,6 +72,8 @@ def on_cluster(tasks: Sequence[Task], address: str) -> Iterator[list[Outcome]]:
     except ImportError:
         raise IslibError("A cluster needs Dask. Install ISLib with its 'cluster' extra.") from None
 
+    # Dask logs a traceback for each lost connection, which the outcomes report in words.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -90,8 +93,25 @@ def on_cluster(tasks: Sequence[Task], address: str) -> Iterator[list[Outcome]]:
                 yield future.result()
             except distributed.KilledWorker:
                 yield futures[future].failed(_DIED)
+            except CancelledError:
+                yield futures[future].failed("The scheduler was lost. Run again to resume.")
             except Exception as error:
                 yield futures[future].failed(f"The cluster could not run it: {error!r}.")
+
+
+def _worker(threads: int) -> Any:
+    """A process that leaves Ctrl-C to its parent, and ends soon after a parent that was killed."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    # The pool replaces a worker that idled or grew, and loses no task by it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    return ProcessPoolExecutor(
+        1,
+        timeout=10,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+        env=dict.fromkeys(_THREAD_LIMITS, str(threads)),
+    )
 
 
 def _divided(task: Task, shares: int) -> list[Task]:

@@ -16,10 +16,13 @@ vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None
 
 
 def sign_in_required() -> bool:
-    """A server that was started with sign-in keeps it, whatever becomes of its secrets file."""
-    if SIGN_IN_VARIABLE in os.environ:
-        return True
-    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    """A server that was started with sign-in locks, rather than opens, if it loses its secrets."""
+    set_up = st.secrets.load_if_toml_exists() and "auth" in st.secrets
+    if SIGN_IN_VARIABLE in os.environ and not set_up:
+        st.title("ISLib")
+        st.error("This server's sign-in file is damaged or gone. Tell whoever runs the server.")
+        st.stop()
+    return set_up
 
 
 def store() -> Store:

@@ -1,5 +1,7 @@
 """Who sees which projects on a shared server. Every server here listens on loopback."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -74,8 +76,13 @@ def test_signed_in_users_see_only_their_own_projects(tab, islib_home, tmp_path):
             assert "boiler" not in projects
 
             secrets.write_text("damaged [")
+            deadline = time.time() + 60  # The server notices within moments, but not at once.
             stranger = tab(link)
-            expect(stranger.get_by_role("button", name="Sign in")).to_be_visible()
+            while stranger.get_by_role("button", name="Sign in").count() and time.time() < deadline:
+                stranger.reload()
+                settle(stranger)
+            expect(stranger.get_by_text("sign-in file is damaged")).to_be_visible()
+            assert "reformer" not in stranger.content()
     assert log.read_text() == ""
 
 

@@ -95,6 +95,8 @@ def test_in_every_page_and_download(browser, project, islib_home, tmp_path):
                     markup_in(page) + page.get_by_test_id("stException").all_inner_texts()
                 )
             shown[title] = page.get_by_test_id("stApp").inner_text().replace("\u2060", "")
+        assert page.get_by_test_id("stDataFrame").count()
+        assert not page.locator("[aria-label='Download as CSV']").count()
         report, text, sheet = (saved(page, name, tmp_path) for name in ("Report", "CSV", "Excel"))
 
         go(page, "Data")

@@ -82,3 +82,4 @@ def test_a_cluster_that_loses_a_worker_equals_local_cores(cluster, islib_run, tm
         for name in ("reduced.csv", "inputs.csv", "scores.csv"):
             tables = (pd.read_csv(out / model["folder"] / name) for out in (there, here))
             pd.testing.assert_frame_equal(*tables, rtol=1e-9)
+    assert (tmp_path / "outside.log").read_text() == ""

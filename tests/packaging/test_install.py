@@ -51,6 +51,13 @@ def as_git_url(source):
     return f"git+{source.as_uri()}"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def away_from_the_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
+
+
 @pytest.fixture(scope="module", params=[as_wheel, as_git_url])
 def islib(request, tmp_path_factory):
     """The installed command. Its environment borrows the dependencies, but not the checkout."""
