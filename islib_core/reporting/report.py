@@ -20,10 +20,11 @@ from islib_core.workflow.analysis import Analysis
 from islib_core.workflow.health_steps import HEALTH
 from islib_core.workflow.project_state import Entry
 from islib_core.workflow.replay import Replay
+from islib_core.workflow.step import Step
 from islib_core.workflow.steps import COMPARISON
 
-REPORT_STEPS = (COMPARISON, HEALTH)
-"""The long steps that must have run for a report to be quick."""
+REPORTABLE = Step("reportable", lambda *_: None, needs=(COMPARISON, HEALTH))
+"""Once this is ready, writing a report takes no long step."""
 
 
 def write_report(
@@ -42,8 +43,7 @@ def write_report(
     """
     run = analysis if isinstance(analysis, Replay) else Replay(analysis, ())
     analysis = run.analysis
-    analysis.result(COMPARISON, progress.part(0, 0.7))
-    analysis.result(HEALTH, progress.part(0.7, 0.8))
+    analysis.result(REPORTABLE, progress.part(0, 0.8))
     progress.update(0.8, "Drawing the report")
     sections = [
         report_data.data(analysis, credit),

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import streamlit as st
 
-from islib_core.reporting.report import REPORT_STEPS, write_report
+from islib_core.reporting.report import REPORTABLE, write_report
 from islib_core.reporting.script import python_script
 from islib_core.workflow.project import Project
 from islib_core.workflow.replay import portable_recipe
@@ -25,7 +25,7 @@ def handover(work: Workspace) -> None:
             "One file for whoever approves the model: the verdict, each decision with its reason, "
             "and the charts. It opens offline and prints. It holds plant data."
         )
-        if work.ready(*REPORT_STEPS, button="Prepare the report"):
+        if work.ready(REPORTABLE, button="Prepare the report"):
             download(
                 "Report", f"{name} report.html", partial(_write, _report, folder), type="primary"
             )

@@ -52,7 +52,6 @@ def test_all_three_fronts_agree(visit, settle, project, download, islib_run, tmp
     settle(page).slider(key="window:cut").set_value(4_000).run()
     turn_to("variables").number_input(key="variables:max_lag").set_value(4).run()
     edit(settle(page), lambda rows: ~rows["chosen"], chosen=True)
-    turn_to("models")
     next(each for each in turn_to("export").button if each.label == "Prepare the report").click()
     settle(page)
 
