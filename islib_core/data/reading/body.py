@@ -112,7 +112,7 @@ def _ahead(parse: Callable[[bytes], Block], blocks: Iterator[bytes]) -> Iterator
         running: deque[Future[Block]] = deque()
         for data in chain(first, blocks):
             running.append(pool.submit(parse, data))
-            if len(running) > threads:
+            if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -12,7 +12,7 @@ from islib_core.numerics.arrays import Floats, Mask
 
 Offsets = NDArray[np.int32]
 
-_CELLS_IN_CACHE = 1 << 16
+_CELLS_IN_CACHE = 1 << 17
 
 
 def plain_numbers(fields: Fields, decimal_comma: bool, skipped: Sequence[int]) -> Floats:
