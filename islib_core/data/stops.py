@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from islib_core.data.table import TagTable
-from islib_core.numerics.arrays import Floats, Mask, spread
+from islib_core.numerics.arrays import Floats, Ints, Mask, spread
 from islib_core.settings import Settings
 
 NEAR_ZERO = 0.05
@@ -15,6 +16,7 @@ NEAR_ZERO = 0.05
 
 _SAMPLE = 8_192
 _WITNESSES = 20
+_GLITCHES = 5
 _FLOW_NAME = re.compile(
     r"flow|power|current|speed|throughput|vaz[aã]o|caudal|(?<![a-z])f[itrq]{1,2}c?[-_ .]?\d",
     re.IGNORECASE,
@@ -25,35 +27,58 @@ _FLOW_UNIT = re.compile(r"(t|kg|lb|[ns]?m[3³]|l|bbl)/(s|min|h|d)|[km]w|a|rpm|gp
 class StopRule(Settings):
     """A row is stopped when `needed` tags are within their `limits` of zero.
 
-    `witnesses` are other tags, which tell a stopped plant from a dead feed. The empty rule never
-    fires.
+    `witnesses` are other tags, which tell a stopped plant from a dead feed. `usual` holds the
+    tags' running ranges, which tell it from failed meters. The empty rule never fires.
     """
 
     limits: tuple[tuple[str, float], ...] = ()
     needed: int = 2
     witnesses: tuple[str, ...] = ()
+    usual: tuple[tuple[str, float, float], ...] = ()
 
     @property
     def tags(self) -> list[str]:
         return [tag for tag, _ in self.limits]
 
     def idle(self, table: TagTable) -> Mask:
-        """Rows with enough tags near zero, whether the plant stopped or its data feed did."""
-        at_zero = np.zeros(len(table), dtype=np.int32)
-        for tag, limit in self.limits:
+        """Rows with enough tags near zero, whether the plant stopped or its instruments did."""
+        return self._at_zero(table) >= self.needed
+
+    def contradicted(self, table: TagTable) -> Mask:
+        """Idle rows in which the rest of the plant runs on: over four in five tags read as usual.
+
+        Those tags must also be no fewer than the ones at zero.
+        """
+        at_zero = self._at_zero(table)
+        rows = np.flatnonzero(at_zero >= self.needed)
+        read, usual = np.zeros((2, len(rows)), dtype=np.int32)
+        limits = dict(self.limits)
+        for tag, low, high in self.usual:
             if tag in table.tags:
-                at_zero += np.abs(table.column(tag)) <= limit
-        return at_zero >= self.needed
+                values = table.column(tag)[rows]
+                clear = np.abs(values) > limits.get(tag, 0)
+                read += clear
+                usual += clear & (low <= values) & (values <= high)
+        contradicted = np.zeros(len(table), dtype=bool)
+        contradicted[rows] = (5 * usual > 4 * read) & (usual >= at_zero[rows])
+        return contradicted
 
     def rows(self, table: TagTable) -> Mask:
         """The stopped rows. Where every tag is missing or exactly zero, the feed is dead."""
-        stopped = self.idle(table)
+        stopped = self.idle(table) & ~self.contradicted(table)
         silent = np.flatnonzero(stopped)
         for tag in (*self.witnesses, *self.tags):
             if tag in table.tags:
                 silent = silent[~(np.abs(table.column(tag)[silent]) > 0)]
         stopped[silent] = False
         return stopped
+
+    def _at_zero(self, table: TagTable) -> Ints:
+        count = np.zeros(len(table), dtype=np.int32)
+        for tag, limit in self.limits:
+            if tag in table.tags:
+                count += np.abs(table.column(tag)) <= limit
+        return count
 
 
 def learn_stop_rule(table: TagTable) -> StopRule:
@@ -76,7 +101,8 @@ def learn_stop_rule(table: TagTable) -> StopRule:
     def rule(tags: list[str], needed: int) -> StopRule:
         witnesses = [tag for tag in sample if tag not in tags][:_WITNESSES]
         pairs = tuple((tag, limits[tag]) for tag in tags)
-        return StopRule(limits=pairs, needed=needed, witnesses=tuple(witnesses))
+        draft = StopRule(limits=pairs, needed=needed, witnesses=tuple(witnesses))
+        return _with_usual_ranges(draft, {tag: sample[tag] for tag in (*tags, *witnesses)})
 
     flows = named if len(named) >= 2 else resting
     if len(flows) >= 2:
@@ -90,6 +116,19 @@ def learn_stop_rule(table: TagTable) -> StopRule:
     running = [tag for tag in limits if tag not in resting]
     needed = max(ceil(len(running) / 3), 3)
     return rule(running, needed) if len(running) >= needed else StopRule()
+
+
+def _with_usual_ranges(rule: StopRule, sample: Mapping[str, Floats]) -> StopRule:
+    """The rule with the running ranges, unless this plant is seen to stop without leaving them."""
+    table = TagTable(pd.DataFrame(sample))
+    idle, usual = rule.idle(table), []
+    for tag, values in sample.items():
+        if len(running := values[~idle & ~np.isnan(values)]):
+            low, high = np.quantile(running, [0.01, 0.99])
+            margin = (high - low) / 4
+            usual.append((tag, float(low - margin), float(high + margin)))
+    checked = rule.changed(usual=tuple(usual))
+    return rule if checked.contradicted(table).sum() > max(0.1 * idle.sum(), _GLITCHES) else checked
 
 
 def _plant_follows(sample: Mapping[str, Floats], idle: Mask) -> bool:

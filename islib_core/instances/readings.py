@@ -102,4 +102,8 @@ def anchors(table: TagTable) -> Ints:
 
 def steady_pick(table: TagTable, rows: Ints, most: int) -> Ints:
     """About `most` of the rows, and nearly the same ones if the table gains or loses a few."""
-    return rows[anchors(table)[rows] * _GOLDEN % 1 < most / len(rows)]
+    if len(rows) <= most:
+        return rows
+    lots = anchors(table)[rows] * _GOLDEN % 1
+    # Rows that were picked this way before hold only low lots.
+    return rows[lots < lots.max() * most / len(rows)]

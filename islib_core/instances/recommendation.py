@@ -1,7 +1,7 @@
 """The smallest selection of rows that holds on held-out blocks and loses no condition."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
 
@@ -87,6 +87,9 @@ def recommend(
     settled = table.take(slice(0, _settled_rows(table, readable)))
     both = thread_map(lambda rows: _trials(rows, tags, target, block, settings), (settled, table))
     (sizing, _, _), (trials, conditions, used) = both
+    # A model that had no say in the size has none in the check.
+    names = [judge.name for judge in sizing.judges]
+    trials = replace(trials, judges=[judge for judge in trials.judges if judge.name in names])
     curves = sizing.curves(settings.allowed_loss * _MARGIN, progress.part(0.4, 0.85))
     spreader = Spreader.of(table, pca_tags(used, TREE_TAGS), target, thin(readable, _BALANCED_ROWS))
     planner = _Planner(trials.forced, conditions, spreader, regions, block)
@@ -140,8 +143,11 @@ def _plans(
     curves: pd.DataFrame, trials: Trials, allowed: float, least: float
 ) -> Iterator[tuple[Layout, float, int]]:
     """Layouts and shares to try, from the fewest rows."""
-    first = max(smallest_share(curves["first"], allowed * _MARGIN), least)
-    share = max(smallest_share(curves["spread"], allowed * _MARGIN), least)
+    needed = [
+        max(smallest_share(curves[each], allowed * _MARGIN), least) for each in ("first", "spread")
+    ]
+    # Dropping a sixth of the rows saves too little to be worth any risk. The way there is gradual.
+    first, share = np.interp(needed, [0, 0.75, 0.85], [0, 0.75, 1]).tolist()
     if first < share and trials.first(first) <= allowed:
         yield "first", first, 0
     for attempt in count():

@@ -77,7 +77,9 @@ class RowSelection:
         advice, total = self.recommended, self.window.total
         if advice.layout == "all":
             why = (
-                "no smaller selection holds" if advice.losses else "there are too few to spare any"
+                "no worthwhile reduction holds"
+                if advice.losses
+                else "there are too few to spare any"
             )
             return f"Keep all {total:,} rows: {why}."
         where = f"{len(runs(advice.kept)[0]):,} blocks spread over the period"

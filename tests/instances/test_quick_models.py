@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from islib_core.data.intake import as_table
 from islib_core.instances.clustering import Points, sweep
-from islib_core.instances.readings import thin
+from islib_core.instances.readings import steady_pick, thin
 from islib_core.instances.trees import Tree, binned, telling_tags
 
 
@@ -60,3 +60,10 @@ def test_thinning_keeps_the_order_and_seldom_repeats_a_row(rows, most):
     assert len(picked) == min(rows, most)
     assert (np.diff(picked) >= 0).all()
     assert len(set(picked)) > 0.8 * len(picked)
+
+
+def test_a_steady_pick_can_be_picked_from_again():
+    table = as_table(pd.DataFrame({"x": np.arange(50_000.0)}))
+    rows = steady_pick(table, np.arange(50_000), 5_000)
+    assert len(np.setxor1d(rows, steady_pick(table, np.arange(49_990), 5_000))) < 5
+    assert 490 < len(steady_pick(table, rows, 500)) < 510

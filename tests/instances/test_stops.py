@@ -68,3 +68,25 @@ def test_side_streams_at_zero_are_no_shutdown(names, pattern):
 def test_survives_json_and_a_missing_tag(plant, stopped):
     rule = StopRule.model_validate_json(learn_stop_rule(plant.table).model_dump_json())
     assert (rule.rows(plant.table.without(rule.tags[:1])) == stopped).all()
+
+
+@pytest.mark.parametrize(
+    ("names", "failed"), [(["Feed flow", "Cooling flow", *"cdefgh"], 2), ([*"abcdefgh"], 3)]
+)
+def test_meters_at_zero_in_a_running_plant_raise_an_alarm(names, failed):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(50, 2, (1_200, 8)), columns=names)
+    monitor = il.train(frame[:1_000])
+    later = frame[1_000:].copy()
+    later[names[:failed]] = 0.0
+    assert monitor.score(later)["alarm"].all()
+    later[names[failed:]] -= 25
+    assert (monitor.score(later)["status"] == "plant stopped").all()
+
+
+def test_a_plant_seen_to_stop_with_only_its_flows_is_believed():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(50, 2, (1_200, 8)))
+    frame.columns = ["Feed flow", "Cooling flow", *"cdefgh"]
+    stopped = np.arange(1_200) % 400 >= 350
+    frame.iloc[stopped, :2] = 0.0
+    table = as_table(frame)
+    assert (learn_stop_rule(table).rows(table) == stopped).all()
