@@ -24,7 +24,7 @@ class Running:
     @classmethod
     def of(cls, table: TagTable, rule: StopRule) -> "Running":
         """`idle` rows are `stopped`, or else the feed gives nothing but zeros."""
-        idle = rule.idle(table)
+        idle = rule.idle(table) & ~rule.contradicted(table)
         if not idle.any():
             return cls(table, idle, idle)
         breaks = table.starts | idle | np.roll(idle, 1)

@@ -50,7 +50,8 @@ def train(
     progress.update(0, "Looking at the training rows")
     table, preparation = _in_plant_units(as_table(data), target)
     stop_rule = learn_stop_rule(table)
-    running = Running.of(table, stop_rule)
+    # Failed meters raise an alarm in service, but are no more fit to learn from than a shutdown.
+    running = Running.of(table, stop_rule.changed(usual=()))
     if model is None and name == "dynamic" and np.sum(running.table.history >= LAGS) < MIN_ROWS:
         name = "pca"
     training, notes = _training(running, target, inputs, settings, name)
