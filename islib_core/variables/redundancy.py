@@ -5,17 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from islib_core.data.health.duplicates import duplicate_groups
+from islib_core.data.health.duplicates import find_duplicates, likeness
 from islib_core.data.intake import Data, as_table, usable_tags
 from islib_core.data.table import Input, TagTable
 from islib_core.errors import listed
 from islib_core.numerics.arrays import Floats, Ints, spread
-from islib_core.numerics.dependence import pairwise_correlation, ranks
+from islib_core.numerics.dependence import pairwise_correlation
 from islib_core.progress import SILENT, Progress
 
-ALIKE = 0.999
+_COPY = 0.999
 IDENTICAL = 0.9999
-_RANKS_ALIKE = 0.99
 _TELLING_DIFFERENCE = 0.3
 _SAMPLE_ROWS = 3_000
 
@@ -33,12 +32,10 @@ class Redundancy:
 
     @property
     def summary(self) -> str:
-        count = len(self.spare)
-        if not count:
+        if not self.spare:
             return "No tag merely repeats another."
-        return (
-            f"{count} tag{'s repeat' if count > 1 else ' repeats'} another: {listed(self.spare)}."
-        )
+        verb = "tag repeats" if len(self.spare) == 1 else "tags repeat"
+        return f"{len(self.spare)} {verb} another: {listed(self.spare)}."
 
 
 def find_redundancy(data: Data, *, progress: Progress = SILENT) -> Redundancy:
@@ -53,11 +50,10 @@ def sensor_groups(
 ) -> list[tuple[str, ...]]:
     """Groups of near-identical tags, each led by the one to keep: preferred, or most complete."""
     values = table.values(tags, spread(len(table), _SAMPLE_ROWS))
-    likeness = _likeness(values, values, np.eye(len(tags), dtype=bool))
     holes = dict(zip(tags, np.isnan(values).sum(axis=0).tolist(), strict=True))
     return [
         tuple(sorted(group, key=lambda tag: (tag not in preferred, holes[tag])))
-        for group in duplicate_groups(likeness, tags, ALIKE)
+        for group in find_duplicates(values, tags)
     ]
 
 
@@ -86,27 +82,13 @@ def copies_of(
     known = np.flatnonzero(~np.isnan(table.column(target)))
     rows = known[spread(len(known), _SAMPLE_ROWS)]
     past = table.lagged([Input(target, lag) for lag in range(max_lag + 1)], rows)
-    likeness = _likeness(table.values(tags, rows), past)
+    values = table.values(tags, rows)
+    alike = likeness(values, past, pairwise_correlation(values, past))
     return {
         tag: (int(by_lag.argmax()), float(by_lag.max()))
-        for tag, by_lag in zip(tags, likeness, strict=True)
-        if by_lag.max() >= ALIKE
+        for tag, by_lag in zip(tags, alike, strict=True)
+        if by_lag.max() >= _COPY
     }
-
-
-def _likeness(left: Floats, right: Floats, ignored: np.ndarray | bool = False) -> Floats:
-    """Absolute correlations. A shutdown makes all flows correlate, so ranks must agree too."""
-    likeness = np.where(ignored, 0, np.abs(pairwise_correlation(left, right)))
-    alike = likeness >= ALIKE
-    if alike.any():
-        rows, columns = alike.any(axis=1), alike.any(axis=0)
-        ranked = [
-            np.apply_along_axis(ranks, 0, part) for part in (left[:, rows], right[:, columns])
-        ]
-        likeness[np.ix_(rows, columns)] *= (
-            np.abs(pairwise_correlation(ranked[0], ranked[1])) >= _RANKS_ALIKE
-        )
-    return likeness
 
 
 def _adds(values: Floats) -> float:

@@ -30,7 +30,11 @@ def test_petrobras_keeps_its_rows_tags_and_fault(public_data):
     assert cleaned.preparation.apply(table).frame.equals(table.frame)
 
 
-@pytest.mark.parametrize("name", ["d00_te", "d01_te", "d14_te"])
+# In these runs tags truly stand still: the plant trips, or a valve is stuck.
+_HELD = (6, 18, 21)
+
+
+@pytest.mark.parametrize("name", [f"d{n:02}_te" for n in range(22) if n not in _HELD])
 def test_tennessee_eastman_is_untouched(public_data, name):
     frame = pd.DataFrame(np.loadtxt(public_data / f"tep/{name}.dat"))
     assert (clean(frame).tags["what"] == "unchanged").all()

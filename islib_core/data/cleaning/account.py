@@ -107,7 +107,7 @@ def _change(flag: Flag) -> str:
 
 def _treatments(rule: TagRule, finding: Finding) -> Iterator[str]:
     if finding.resting.count:
-        yield f"{counted(finding.resting.count, 'reading')} at zero or at a limit kept"
+        yield f"{counted(finding.resting.count, 'reading')} at rest kept"
     if rule.changes_only:
         yield "each result used once"
     if rule.hold_rows:

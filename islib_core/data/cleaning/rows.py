@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.cleaning.settings import COMPARISONS, CleanSettings, Condition
-from islib_core.data.health.flags import Flag, Stretches
+from islib_core.data.health.flags import Flag, Stretches, shared_by_most
 from islib_core.data.health.reasons import Reason
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError
@@ -76,10 +76,8 @@ def meeting(condition: Condition, table: TagTable) -> Mask:
 
 def stalled(rows: int, removed: Sequence[Sequence[Flag]]) -> Mask:
     """Rows in which most of these tags are frozen at once: the historian stopped, not a sensor."""
-    frozen = np.zeros(rows, dtype=np.int32)
-    for flag in (flag for flags in removed for flag in flags if flag.reason == Reason.FROZEN):
-        frozen[flag.rows] += 1
-    return frozen > max(len(removed) / 2, 1)
+    frozen = (flag for flags in removed for flag in flags if flag.reason == Reason.FROZEN)
+    return shared_by_most(rows, frozen, len(removed))
 
 
 def without_readings(table: TagTable, removed: Mapping[str, Sequence[Flag]], spared: int) -> Ints:

@@ -1,19 +1,20 @@
 """Running every check on every tag."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from islib_core.data.health.codes import missing_codes, possible_limit
-from islib_core.data.health.flags import Flag, Stretches, blanked, edges, skipping
+from islib_core.data.health.flags import Flag, Stretches, blanked, edges, shared_by_most, skipping
 from islib_core.data.health.frozen import LEAST_FROZEN_ROWS, find_holds
 from islib_core.data.health.pace import Pace
 from islib_core.data.health.reasons import Reason
 from islib_core.data.health.resolution import is_discrete
 from islib_core.data.health.spikes import SPIKE_SIGMAS, find_spikes
+from islib_core.data.health.witnesses import Witnesses
 from islib_core.data.table import TagTable
-from islib_core.numerics.arrays import Floats, Mask
+from islib_core.numerics.arrays import Floats, Ints, Mask
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
@@ -24,6 +25,9 @@ class NonReadings:
 
     codes: tuple[float, ...]
     limit: float
+
+    def among(self, values: Floats) -> Mask:
+        return (np.abs(values) >= self.limit) | (values[..., None] == self.codes).any(axis=-1)
 
     def flags(self, values: Floats) -> tuple[Flag, ...]:
         flags = [
@@ -43,7 +47,7 @@ class Finding:
 
     Attributes:
         readings: Cells that held a number, flagged ones included.
-        resting: Cells in long holds at zero or at a limit. They are real, and never removed.
+        resting: Cells in long holds that are real, as at zero or at a limit. They always stay.
     """
 
     flags: tuple[Flag, ...]
@@ -81,8 +85,8 @@ def find_non_readings(
             np.fmax.reduce(values, initial=-np.inf),
         )
 
-    tags = progress.track(table.tags, "Looking for missing-value codes")
-    first = dict(zip(tags, thread_map(alone, table.tags), strict=True))
+    each = thread_map(alone, table.tags, progress, "Looking for missing-value codes")
+    first = dict(zip(table.tags, each, strict=True))
     shared = {code for found, _, _ in first.values() for code in found.codes}
 
     def together(tag: str) -> NonReadings:
@@ -124,8 +128,47 @@ def inspect_tags(
         flags = tuple(flag for flag in flags if flag.count)
         return Finding(flags, readings, Stretches(*edges(resting)), pace, discrete)
 
-    found = thread_map(inspect, table.tags)
-    return dict(zip(progress.track(table.tags, "Checking tags"), found, strict=True))
+    found = thread_map(inspect, table.tags, progress, "Checking tags")
+    return _cross_checked(table, non_readings, dict(zip(table.tags, found, strict=True)), skipped)
+
+
+def _cross_checked(
+    table: TagTable,
+    non_readings: Mapping[str, NonReadings],
+    findings: dict[str, Finding],
+    skipped: Mask | None,
+) -> dict[str, Finding]:
+    """Withdraw the spikes and frozen stretches that related tags show to be the plant's doing."""
+    doubted = [tag for tag, found in findings.items() if found.count(Reason.SPIKE, Reason.FROZEN)]
+    if not doubted:
+        return findings
+    measured = [tag for tag, found in findings.items() if not found.discrete]
+
+    def readings(tag: str, rows: Ints) -> Floats:
+        values = table.column(tag)[rows]
+        if findings[tag].count(Reason.CODE, Reason.IMPOSSIBLE):
+            values[non_readings[tag].among(values)] = np.nan
+        return values if skipped is None else skipping(values, skipped[rows])
+
+    witnesses = Witnesses(measured, len(table), readings)
+    spikes = [
+        flag for tag in doubted for flag in findings[tag].flags if flag.reason == Reason.SPIKE
+    ]
+    # What strikes most tags in the same row is the historian, so they cannot vouch for each other.
+    glitches = shared_by_most(len(table), spikes, len(measured))
+
+    def checked(tag: str) -> Finding:
+        flags, resting = [], findings[tag].resting
+        for flag in findings[tag].flags:
+            if flag.reason == Reason.SPIKE:
+                flag = flag.only(~witnesses.saw_leaps(tag, flag) | glitches[flag.starts])
+            elif flag.reason == Reason.FROZEN:
+                held = witnesses.saw_standstills(tag, flag)
+                flag, resting = flag.only(~held), resting.joined(flag.only(held))
+            flags.append(flag)
+        return replace(findings[tag], flags=tuple(f for f in flags if f.count), resting=resting)
+
+    return findings | {tag: checked(tag) for tag in doubted}
 
 
 def _largest(values: Floats) -> float:

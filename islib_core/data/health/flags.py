@@ -1,8 +1,9 @@
 """Marked cells of one tag, kept as stretches so that a frozen month costs two numbers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -34,6 +35,14 @@ class Stretches:
         marked[self.rows] = True
         return marked
 
+    def only(self, chosen: Mask) -> Self:
+        return replace(self, starts=self.starts[chosen], stops=self.stops[chosen])
+
+    def joined(self, other: "Stretches") -> "Stretches":
+        """These stretches and the `other` ones, which must not overlap them."""
+        starts, stops = np.append(self.starts, other.starts), np.append(self.stops, other.stops)
+        return Stretches(np.sort(starts), np.sort(stops))
+
 
 @dataclass(frozen=True, eq=False)
 class Flag(Stretches):
@@ -56,6 +65,14 @@ class Flag(Stretches):
 def edges(cells: Mask) -> tuple[Ints, Ints]:
     """The starts and stops of the marked stretches. Most tags have none, which is seen at once."""
     return runs(cells) if cells.any() else (np.empty(0, np.intp), np.empty(0, np.intp))
+
+
+def shared_by_most(rows: int, flags: Iterable[Stretches], tags: int) -> Mask:
+    """The rows that these flags mark in more than half of so many tags, and in two at least."""
+    marks = np.zeros(rows, dtype=np.int32)
+    for flag in flags:
+        marks[flag.rows] += 1
+    return marks > max(tags / 2, 1)
 
 
 def blanked(values: Floats, flags: Iterable[Stretches]) -> Floats:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.health.availability import availability
-from islib_core.data.health.correlation import correlation_of, duplicate_sensors, most_related
+from islib_core.data.health.correlation import correlation_of, most_related
+from islib_core.data.health.duplicates import find_duplicates
 from islib_core.data.health.findings import Finding, find_non_readings, inspect_tags
 from islib_core.data.health.flags import blanked, readings_of, skipping
 from islib_core.data.health.reasons import Reason
@@ -94,7 +95,7 @@ def assess(
     sample = pd.DataFrame(np.column_stack(columns), columns=tags.index.rename(None))
     sample = sample.loc[:, sample.min() < sample.max()]
     correlation = correlation_of(sample)
-    duplicates = duplicate_sensors(sample, correlation)
+    duplicates = find_duplicates(sample.to_numpy(), list(sample), correlation.to_numpy())
     same_as = {tag: group[0] for group in duplicates for tag in group[1:]}
     tags["same_as"] = [same_as.get(tag, "") for tag in found]
     trouble = tags.pop("trouble").sort_values(ascending=False, kind="stable")
