@@ -54,3 +54,15 @@ def test_health_and_variables_name_the_same_duplicates(plant, rng):
     table = as_table(plant.assign(twin=plant["e"] + rng.normal(0, 0.07, ROWS)))
     health = assess(table, clean(table).findings)
     assert health.duplicates == list(find_redundancy(table).groups) == [("e", "twin")]
+
+
+def test_a_stall_costs_its_rows_and_no_tag_though_some_tags_stop_at_their_highest(plant):
+    plant.iloc[1000, 4:] = 110
+    plant.iloc[1000:] = plant.iloc[1000]
+    cleaned = clean(plant)
+    assert not cleaned.left_out
+    assert cleaned.dropped.count() == ROWS - 1001
+
+
+def test_an_integer_names_the_target_of_a_frame_with_integer_columns(plant):
+    assert clean(plant.set_axis(range(10), axis=1), 3).table.tags[3] == "3"

@@ -73,6 +73,7 @@ def clean(
     shutdowns stay. The `target` is never left out, filled or filtered.
     """
     source, settings = as_table(data), CleanSettings.of(**options)
+    target = None if target is None else str(target)
     _check(source, target, settings)
     drops = excluded_by_engineer(source, settings)
     excluded = ~drops.kept

@@ -55,8 +55,9 @@ class Removal:
             return
         source = self.source
         varying = {tag: self.changes[tag] for tag in source.varying_tags if tag in self.changes}
-        measured = [flags for tag, flags in varying.items() if not self.findings[tag].discrete]
-        self.drops.add(rows.STALLED, rows.stalled(len(source), measured))
+        measured = {tag: flags for tag, flags in varying.items() if not self.findings[tag].discrete}
+        resting = [self.findings[tag].resting for tag in measured]
+        self.drops.add(rows.STALLED, rows.stalled(len(source), list(measured.values()), resting))
         if varying:
             empty = rows.without_readings(source, varying, self.settings.fill_rows)
             self.drops.add(rows.NO_READINGS, empty)
@@ -106,8 +107,8 @@ class Removal:
             values = blanked(source.column(tag), self.changes[tag])
             return values if kept.all() else values[kept]
 
-        tags = progress.track(changed, "Removing bad readings")
-        columns = dict(zip(tags, thread_map(remaining, changed), strict=True))
+        each = thread_map(remaining, changed, progress, "Removing bad readings")
+        columns = dict(zip(changed, each, strict=True))
         if kept.all() and not self.left_out:
             return source.with_values(columns)
         table = source.without([*changed, *self.left_out]).take(kept).with_values(columns)

@@ -74,10 +74,14 @@ def meeting(condition: Condition, table: TagTable) -> Mask:
         ) from None
 
 
-def stalled(rows: int, removed: Sequence[Sequence[Flag]]) -> Mask:
-    """Rows in which most of these tags are frozen at once: the historian stopped, not a sensor."""
-    frozen = (flag for flags in removed for flag in flags if flag.reason == Reason.FROZEN)
-    return shared_by_most(rows, frozen, len(removed))
+def stalled(rows: int, removed: Sequence[Sequence[Flag]], resting: Sequence[Stretches]) -> Mask:
+    """Rows in which most of these tags hold at once: the historian stopped, not a sensor.
+
+    One that it stops at the end of its range looks at rest, so a quarter need be plainly frozen.
+    """
+    frozen = [flag for flags in removed for flag in flags if flag.reason == Reason.FROZEN]
+    holding = shared_by_most(rows, [*frozen, *resting], len(removed))
+    return holding & shared_by_most(rows, frozen, len(removed) // 2)
 
 
 def without_readings(table: TagTable, removed: Mapping[str, Sequence[Flag]], spared: int) -> Ints:
