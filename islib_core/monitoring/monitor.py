@@ -9,15 +9,15 @@ import pandas as pd
 
 from islib_core.archive import write_archive, write_arrays
 from islib_core.data.cleaning.preparation import Preparation
+from islib_core.data.feed import frozen, joined, tags_of
 from islib_core.data.intake import Data, as_table, like_input
 from islib_core.data.sampling import Sampling
 from islib_core.data.stops import StopRule
 from islib_core.data.table import Input, TagTable
 from islib_core.files import Destination
 from islib_core.monitoring import status
-from islib_core.monitoring.arrival import Prepared, joined, paced, tags_of
+from islib_core.monitoring.arrival import Prepared, Running, paced
 from islib_core.monitoring.detector import Detector
-from islib_core.monitoring.feed import Running, frozen
 from islib_core.monitoring.last_rows import LastRows
 from islib_core.monitoring.packing import FORMAT_VERSION, pack
 from islib_core.monitoring.profiles import Profile, outside_range

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from islib_core.data.cleaning.preparation import Preparation, learn_preparation
+from islib_core.data.feed import learn_frozen_rows
 from islib_core.data.intake import MIN_ROWS, Data, as_table, usable_tags
 from islib_core.data.reading.reader import reusable_options
 from islib_core.data.stops import learn_stop_rule
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, SettingsError, did_you_mean, listed
+from islib_core.monitoring.arrival import Running
 from islib_core.monitoring.calibration import calibrate
 from islib_core.monitoring.encoding import Encoder
-from islib_core.monitoring.feed import Running, learn_frozen_rows
 from islib_core.monitoring.inputs import as_inputs, learnable_rows, screen, with_history
 from islib_core.monitoring.last_rows import LastRows
 from islib_core.monitoring.models.base import Training

@@ -25,6 +25,7 @@ class _Manifest(Settings):
     rule: str
     notes: tuple[str, ...]
     read_options: dict[str, Any]
+    frozen_rows: int | None = Field(None, ge=1)
 
 
 def restore(manifest: Mapping[str, Any], arrays: Mapping[str, Any]) -> Classifier:

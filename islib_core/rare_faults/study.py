@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from islib_core.data.feed import learn_frozen_rows
 from islib_core.data.intake import Data, as_table
 from islib_core.data.reading.reader import reusable_options
 from islib_core.numerics.arrays import Floats, Mask
@@ -141,6 +142,7 @@ def study_faults(
         settings.rule,
         notes,
         reusable_options(table),
+        learn_frozen_rows(examples.table, inputs),
     )
     progress.update(0.95, "Scoring the test rows")
     tested, test_notes = _tested(classifier, test, settings)

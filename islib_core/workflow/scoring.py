@@ -29,7 +29,7 @@ class Scored:
     Attributes:
         events: As `find_events` gives them. A classifier's `peak` is a probability, and it names
             no tags.
-        tail: The `past` of the rows that come next. A classifier needs none.
+        tail: The `past` of the rows that come next.
     """
 
     scores: pd.DataFrame
@@ -80,13 +80,11 @@ def score_pieces(
         # The number of pieces is not known, so each takes half of what is left of the bar.
         part = progress.part(1 - 0.5 ** len(scored), 1 - 0.5 ** (len(scored) + 1))
         part.update(0, f"Scoring {piece.span}")
+        scores = model.score(piece, past, progress=part)
         if isinstance(model, Monitor):
-            scores = model.score(piece, past, progress=part)
             fragments.append(find_events(model, piece, scores, past))
             checks.append(model.check_tags(piece))
-            past = model.tail(piece, past)
-        else:
-            scores = model.score(piece, progress=part)
+        past = model.tail(piece, past)
         scored.append(scores)
         starts.append(np.r_[False, piece.starts[1:]])
     if not scored:
@@ -96,7 +94,7 @@ def score_pieces(
     reading = tuple(f"Reading the file: {note}" for note in piece.notes)
     if not isinstance(model, Monitor):
         probabilities = scores.assign(statistic=scores["probability"], limit=1.0)
-        return Scored(scores, alarm_events(whole, probabilities), reading)
+        return Scored(scores, alarm_events(whole, probabilities), reading, past)
     events = _named(alarm_events(whole, scores), pd.concat(fragments))
     return Scored(scores, events, (*_tag_notes(pd.concat(checks), len(scores)), *reading), past)
 

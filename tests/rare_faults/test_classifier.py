@@ -203,3 +203,14 @@ def test_high_carbon_monoxide_is_recognised_in_later_years():
     later = frame.iloc[22_191:]
     alarm = il.train_classifier(frame.iloc[:22_191], "high").score(later)["alarm"]
     assert total(alarm, later["high"]) >= 1.65
+
+
+def test_a_frozen_feed_is_not_normal_whole_or_in_pieces(study, labelled):
+    classifier, frame = study.classifier, labelled.head(60).copy()
+    calm = classifier.score(frame)["probability"].to_numpy().argmin()
+    frame.iloc[20:] = frame.iloc[[calm] * 40].to_numpy()
+    status = classifier.score(frame)["status"]
+    assert "no data" not in set(status[:20])
+    assert set(status[31:]) == {"no data"}
+    pieces = classifier.stream(frame[start : start + 3] for start in range(0, 60, 3))
+    assert pd.concat(pieces)["status"].tolist() == status.tolist()
