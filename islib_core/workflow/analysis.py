@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from pydantic_core import to_json
 
 from islib_core.errors import IslibError
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
 from islib_core.workflow import steps
 from islib_core.workflow.recipe import Recipe
@@ -118,7 +119,8 @@ class Analysis:
         if result is _ABSENT:
             progress.update(0, step.title)
             reporting = [progress] if step.title else []
-            result = step.run(*parents, *self._settings(step), *reporting)
+            with one_blas_thread:
+                result = step.run(*parents, *self._settings(step), *reporting)
             self._results.put(step, self._own_key(step), result)
         return result
 
