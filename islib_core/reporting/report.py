@@ -14,6 +14,7 @@ import islib_core
 from islib_core.files import Destination, replacing
 from islib_core.progress import SILENT, Progress
 from islib_core.reporting import report_appendix, report_data, report_model
+from islib_core.reporting.figures.models import MEANINGS
 from islib_core.reporting.figures.style import PLOTLY_CONFIG
 from islib_core.reporting.report_parts import Chart
 from islib_core.workflow.analysis import Analysis
@@ -68,6 +69,7 @@ def write_report(
         comparison=analysis.comparison,
         monitor=analysis.monitor,
         headline=report_model.headline(analysis),
+        meanings=MEANINGS,
         news=run.news,
         sections=sections,
         style=_resource("report.css"),

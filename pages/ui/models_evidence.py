@@ -12,22 +12,11 @@ from pages.ui.text import plain
 from pages.ui.workspace import Workspace
 
 _MOST_SHOWN = 6
-_HELP = {
-    "Rows": "The size of the training data.",
-    "Inputs": "A tag counts once for each of its lags.",
-    "R²": "On the test rows outside known faults, as are RMSE and MAE.",
-    "Alarms": "The share of test rows in alarm. Mark the known faults to see which are false.",
-    "False alarms": "The share of test rows outside known faults that are in alarm.",
-    "Detected": "The share of faulty rows that are in alarm.",
-    "At equal alarms": "The share detected once each model's limit is moved to give the "
-    "chosen false-alarm rate on the test rows.",
-    "Missed": "Faulty rows without an alarm.",
-    "Delay": "From the start of a fault to its first alarm, averaged over the faults caught.",
-}
 
 
 def evidence(work: Workspace, comparison: Comparison) -> None:
-    columns = {name: st.column_config.TextColumn(help=hint) for name, hint in _HELP.items()}
+    meanings = figures.MEANINGS.items()
+    columns = {name: st.column_config.TextColumn(help=meaning) for name, meaning in meanings}
     st.dataframe(figures.comparison_table(comparison), column_config=columns)
     views = {}
     if comparison.scores:

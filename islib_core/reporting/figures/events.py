@@ -43,7 +43,7 @@ def statistic_panel(title: str, scores: pd.DataFrame, colour: str = MAIN) -> Pan
     """The statistic as a multiple of its limit, on a log axis, with a cross on each alarm."""
     ratio = np.maximum(over_limit(scores), _LOWEST_RATIO)
     decades = np.log10(np.fmax.reduce(ratio, initial=1) / _LOWEST_RATIO)
-    axis = {"type": "log", "dtick": int(decades // 5) + 1, "exponentformat": "power"}
+    axis = {"type": "log", "dtick": int(decades // 5) + 1, "tickformat": ",~r"}
     lines = [Line(ratio, colour=colour), _limit(np.ones(len(ratio)))]
     return Panel(title, lines, scores["alarm"].to_numpy(), "Alarm", axis)
 

@@ -39,6 +39,22 @@ _COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
     "training_seconds": ("Training", lambda seconds: _SECONDS.duration(round(seconds, 3))),
     "tuning_seconds": ("Tuning", _SECONDS.duration),
 }
+MEANINGS = {
+    "Rows": "The size of the training data.",
+    "Inputs": "A tag counts once for each of its lags.",
+    "R²": "The share of the target's variation that the model explains. 1 is perfect.",
+    "RMSE": "The typical error of a prediction, outside known faults. Large errors weigh more.",
+    "MAE": "The average size of an error, outside known faults.",
+    "Alarms": "The share of test rows in alarm. Only known faults can tell which are false.",
+    "False alarms": "The share of test rows outside known faults that are in alarm.",
+    "Detected": "The share of faulty rows that are in alarm.",
+    "At equal alarms": "The share detected once each model's limit is moved to give the "
+    "chosen false-alarm rate on the test rows.",
+    "Missed": "Faulty rows without an alarm.",
+    "Faults caught": "Known faults during which there was at least one alarm.",
+    "Delay": "From the start of a fault to its first alarm, averaged over the faults caught.",
+}
+"""What the table's headings mean, for a reader who is no data scientist."""
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:

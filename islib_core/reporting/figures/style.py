@@ -37,7 +37,7 @@ def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: 
         # The page or report supplies the theme; copying Plotly's own into each figure is slow.
         "template": {},
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10, "pad": 5},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "colorway": PALETTE,
         "xaxis": _axis(x),
@@ -47,8 +47,8 @@ def figure(*traces: Any, x: str = "", y: str = "", height: int = 340, **layout: 
 
 
 def _axis(title: str) -> dict[str, Any]:
-    heading = {"text": text(title), "standoff": 8 if title else 0}
-    return {"automargin": True, "zeroline": False, "title": heading}
+    heading = {"title": {"text": text(title), "standoff": 8}} if title else {}
+    return {"automargin": True, "zeroline": False, **heading}
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

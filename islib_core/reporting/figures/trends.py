@@ -18,6 +18,7 @@ _POINTS_PER_LINE = 2_400
 _POINTS_PER_FIGURE = 16_000
 _MOST_MARKERS = 600
 _SHADE_STEPS = 500
+_HEADING_PIXELS = 28
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def trends(
     lines = max(sum(len(panel.lines) for panel in panels), 1)
     points = min(_POINTS_PER_LINE, _POINTS_PER_FIGURE // lines // (2 if groups else 1))
     height = height or 90 + 130 * max(len(panels), 2)
+    heading = _HEADING_PIXELS / height
 
     # Plotly stacks axes in order, so the first is the shading's and the panels follow.
     traces = [_shade(times, shade, rows) for shade in shades]
@@ -88,7 +90,7 @@ def trends(
     for number, panel in enumerate(panels, 1):
         drawn = _panel(times, panel, rows, points, groups)
         traces += [{**trace, "yaxis": f"y{number + 1}"} for trace in drawn]
-        top = 1 - (number - 1) / len(panels) - 22 / height
+        top = 1 - (number - 1) / len(panels) - heading
         layout[f"yaxis{number + 1}"] = {
             "domain": [1 - number / len(panels), top],
             **{"automargin": True, "zeroline": False, "nticks": 5},
@@ -99,8 +101,9 @@ def trends(
         *_one_legend_entry_each(traces),
         x="" if isinstance(index, pd.DatetimeIndex) else "Row",
         height=height,
-        xaxis={"anchor": f"y{len(panels) + 1}"},
-        yaxis={"range": [0, 1], "visible": False, "fixedrange": True},
+        # Left to itself, Plotly pads an axis that has markers by days of nothing.
+        xaxis={"anchor": f"y{len(panels) + 1}", "range": _ends(times)},
+        yaxis={"domain": [0, 1 - heading], "range": [0, 1], "visible": False, "fixedrange": True},
         # Panels lie over the shading's axis, so they must let it show through.
         plot_bgcolor="rgba(0,0,0,0)",
         showlegend=True,
@@ -113,6 +116,14 @@ def axis_values(index: pd.Index) -> np.ndarray:
     if isinstance(index, pd.DatetimeIndex):
         return index.tz_localize(None).to_numpy()
     return index.to_numpy() if pd.api.types.is_numeric_dtype(index) else np.arange(len(index))
+
+
+def _ends(times: np.ndarray) -> list[Any] | None:
+    if len(times) < 2:
+        return None
+    first, last = times.min(), times.max()
+    margin = (last - first) / 200
+    return pd.Index([first - margin, last + margin]).tolist()
 
 
 def _panel(
@@ -147,15 +158,17 @@ def _trace(x: np.ndarray, y: Floats, line: Line) -> dict[str, Any]:
     present = ~np.isnan(y)
     joined = present[1:] & present[:-1]
     sparse = joined.sum() < present.sum() / 4
+    # A line cannot show a reading that has no neighbour.
+    patchy = joined.sum() < present.sum() * 3 / 4
     x, y = (x, y) if line.dots or sparse else _broken_at_gaps(x, y)
     return {
         "type": "scatter",
         "x": x,
         "y": y,
         "name": text(line.name),
-        "mode": "markers" if line.dots else "lines+markers" if sparse else "lines",
+        "mode": "markers" if line.dots else "lines+markers" if patchy else "lines",
         "line": {"color": line.colour, "width": 1.3, "dash": line.dash},
-        "marker": {"color": line.colour, "size": 4},
+        "marker": {"color": line.colour, "size": 4 if line.dots or sparse else 2.5},
     }
 
 
