@@ -17,6 +17,8 @@ work = open_page("Models", "Train models on the full and the reduced data, and c
 with st.container():
     if comparison := work.result(steps.COMPARISON):
         finding(comparison.summary)
+        if not comparison.scores:
+            next_page("data", "Set a test period on the Data page")
         for caution in comparison.cautions:
             st.warning(plain(caution), icon=":material/warning:")
         evidence(work, comparison)

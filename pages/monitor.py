@@ -19,7 +19,8 @@ with right:
     data = choose_data(work, model)
 
 if model is None or data is None:
-    st.caption("Choose a model and the data to score. A saved model needs no project.")
+    missing = "the data to score" if model else "a model, and the data to score with it"
+    st.caption(f"Choose {missing}. A saved model needs no project.")
     st.stop()
 
 key = (model.key, data.key)

@@ -8,7 +8,11 @@ from pages.ui.projects_record import record
 
 st.title("Projects", anchor=False)
 st.caption("Every decision is saved as you make it.")
-project_list()
-project_upload()
-if project := session.current():
-    record(project.id, project.state)
+project = session.current()
+saved, *decisions = st.tabs(["Saved projects", *(["Record of decisions"] if project else [])])
+with saved:
+    project_list()
+    project_upload()
+if project:
+    with decisions[0]:
+        record(project.id, project.state)

@@ -26,16 +26,17 @@ def open_data() -> None:
     files, samples = st.columns([3, 2], gap="large")
     with files:
         st.subheader("Your export", anchor=False)
-        hint = "CSV or other text, Excel, Parquet, gzip or zip. Several files are joined."
-        uploads = pick_files("Historian files", key, hint)
+        uploads = pick_files("Historian files", key)
+        st.caption("CSV or other text, Excel, Parquet, gzip or zip. Several files are joined.")
         recipe = _recipe(key)
         if uploads:
             open_project((identity(uploads), recipe), partial(open_files, uploads, recipe))
     with samples:
         st.subheader("Or an example", anchor=False)
         for example in examples():
-            example_button(example.name, example.open)
-            st.caption(plain(f"{example.description} {example.credit}"))
+            with st.container(gap="xxsmall"):
+                example_button(example.name, example.open)
+                st.caption(plain(f"{example.description} {example.credit}"))
 
 
 def example_button(label: str, opener: Opener) -> None:
@@ -64,6 +65,7 @@ def open_project(key: object, opener: Opener, name: str = "files") -> None:
 def _recipe(key: str) -> Recipe:
     fold = st.expander("Start from a recipe, or set read options", key=f"fold:{key}")
     with fold:
+        st.caption("Set these first: the data is read as soon as you choose its files.")
         saved = st.file_uploader("A recipe from an earlier analysis", "json", key=f"recipe:{key}")
         recipe = Recipe.from_json(saved.getvalue(), saved.name) if saved else Recipe()
         options: ReadOptions = st.session_state.get(f"read:{key}", recipe.read)

@@ -18,6 +18,11 @@ _TAB_ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M1 11l4-6 3 7 3-9 4 5" '
     'fill="none" stroke="#0072B2" stroke-width="2"/></svg>'
 )
+# The theme has no setting for these margins, which would take a sixth of a laptop's screen.
+_MARGINS = """<style>
+[data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }
+[data-testid=stMainBlockContainer] h1 { padding-block: 0 0.5rem; }
+</style>"""
 _STATES = {
     "to do": ("radio_button_unchecked", ""),
     "done": ("check_circle", ":green-badge[done]"),
@@ -43,6 +48,7 @@ def script(name: str) -> Path:
 @warming_up()
 def show(sections: Mapping[str, Sequence[Page]]) -> None:
     st.set_page_config(page_icon=_TAB_ICON, layout="wide", initial_sidebar_state=240)
+    st.html(_MARGINS)
     pages = [page for section in sections.values() for page in section]
     chosen = st.navigation(
         [st.Page(script(page.name), title=page.title) for page in pages], position="hidden"
@@ -52,6 +58,7 @@ def show(sections: Mapping[str, Sequence[Page]]) -> None:
         st.button("Sign in", on_click=st.login, type="primary")
         return
     project = session.restore()
+    st.session_state["page"] = chosen.title
     with st.sidebar.container(gap="xsmall"):
         _sidebar(sections, project)
     # Always drawn, so that a message does not move the elements below it, which would reset them.
@@ -66,6 +73,13 @@ def show(sections: Mapping[str, Sequence[Page]]) -> None:
 
 def next_page(name: str, label: str) -> None:
     st.page_link(script(name), label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def back_to(name: str) -> None:
+    """A link to the page on which a failure can be put right, unless that page is open."""
+    if (title := name.capitalize()) != st.session_state["page"]:
+        label = f"Put this right on the {title} page"
+        st.page_link(script(name), label=label, icon=":material/arrow_back:")
 
 
 def run_everything_button(project: Project, key: str) -> None:

@@ -47,6 +47,7 @@ _MOST_GROUPS = 8
 
 def tag_table(health: Health, table: TagTable, cleaned: Cleaned | None) -> None:
     tags = health.tags.loc[health.trouble.index]
+    tags = tags.sort_values("condition", key=lambda words: words == "good", kind="stable")
     blank = [name for name in ("unit", "bad_state", "same_as") if not tags[name].any()]
     picked = st.dataframe(
         tags.drop(columns=blank).reset_index(),

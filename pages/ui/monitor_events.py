@@ -28,12 +28,12 @@ def show_scored(model: Model, table: TagTable, scored: Scored, key: Hashable, na
     title = table.axis_title(target) if target else None
     trend(f"monitor:{key}", partial(figures.score_trends, scored.scores, title))
     notes([model.summary, *scored.notes])
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("No events" if scored.events.empty else "Events", anchor=False)
         download_table("Scores", f"{name} scores.csv", lambda: scored.scores)
         download_table("Events", f"{name} events.csv", lambda: scored.events)
     if scored.events.empty:
         return
-    st.subheader("Events", anchor=False)
     if monitor is None:
         st.dataframe(scored.events, column_config=_columns("Peak probability"))
     else:

@@ -4,25 +4,23 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from islib_core.data.reading.reader import read
 from islib_core.data.reading.settings import ReadOptions
 from islib_core.data.table import TagTable
 from islib_core.errors import AmbiguousInput
 from islib_core.progress import Progress
 from islib_core.workflow import steps
 from islib_core.workflow.model_files import load_monitor
-from islib_core.workflow.project import Upload, store_files
+from islib_core.workflow.project import Upload
 from islib_core.workflow.scoring import Model
 from islib_core.workflow.tool_steps import CLASSIFIER, CLASSIFIER_IN_USE
 from pages.ui.forms import settings_form
 from pages.ui.jobs import tab_result
 from pages.ui.text import plain
-from pages.ui.uploads import identity, pick_files
+from pages.ui.uploads import identity, pick_files, read_uploads
 from pages.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -97,9 +95,7 @@ def _export(uploads: Sequence[Upload], stored: Mapping[str, Any]) -> Chosen[TagT
 def _read(
     uploads: Sequence[Upload], options: ReadOptions, progress: Progress
 ) -> TagTable | AmbiguousInput:
-    with TemporaryDirectory() as folder:
-        paths = [Path(folder, path) for path in store_files(uploads, Path(folder))]
-        try:
-            return read(paths, progress=progress, **options.model_dump(exclude_defaults=True))
-        except AmbiguousInput as question:
-            return question.with_traceback(None)
+    try:
+        return read_uploads(uploads, options, progress)
+    except AmbiguousInput as question:
+        return question.with_traceback(None)

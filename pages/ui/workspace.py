@@ -1,12 +1,12 @@
 """A page's handle on the project: results to show, and decisions to make."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from islib_core.errors import IslibError
+from islib_core.errors import AmbiguousInput, IslibError
 from islib_core.settings import Settings
 from islib_core.workflow.analysis import Analysis
 from islib_core.workflow.project import Project
@@ -14,10 +14,18 @@ from islib_core.workflow.recipe import Recipe, Skippable
 from islib_core.workflow.step import Step
 from pages.ui import jobs, session
 from pages.ui.forms import differences, settings_form
-from pages.ui.frame import next_page
+from pages.ui.frame import back_to, next_page
 from pages.ui.text import problem
 
 T = TypeVar("T")
+_PAGE_OF_STEP = {
+    **dict.fromkeys(("data", "test_data", "split", "training"), "data"),
+    "clean": "health",
+    **dict.fromkeys(("regions", "accepted"), "regions"),
+    "window": "window",
+    **dict.fromkeys(("variables", "inputs"), "variables"),
+    **dict.fromkeys(("candidates", "comparison"), "models"),
+}
 
 
 def open_page(title: str, purpose: str = "") -> "Workspace":
@@ -114,7 +122,7 @@ class Workspace:
     def _ready(self, step: Step[Any], button: str) -> bool:
         pending = self.analysis.pending(step)
         if not pending:
-            return _succeeds(lambda: self.analysis.result(step))
+            return self._succeeds(step)
         # Several steps may wait for the same thing, which is shown once.
         if not self._blocked.intersection(pending) and not (self._blocked and self.project.busy):
             self._offer(step, button)
@@ -126,20 +134,35 @@ class Workspace:
         if project.job and project.busy:
             jobs.settle(project.job)
         elif failure := project.failure(step):
-            problem(failure)
+            _failed(next(iter(self.analysis.pending(step)), step), failure)
             return
-        elif not (button or project.halted) or st.button(
-            button or "Run this step", f"run:{key}", type="primary", icon=":material/play_arrow:"
-        ):
+        elif self._wanted(button, key):
             jobs.settle(project.start(step))
         if project.job and (project.busy or self.analysis.ready(step)):
             jobs.watch(project.job, key)
 
+    def _wanted(self, button: str, key: str) -> bool:
+        """A step starts unasked, unless it has a button or the engineer has just cancelled."""
+        if not button:
+            if not self.project.halted:
+                return True
+            st.info("The last run was cancelled, so this has no result yet. Earlier work is kept.")
+        label = button or "Run this step"
+        return st.button(label, f"run:{key}", type="primary", icon=":material/play_arrow:")
 
-def _succeeds(action: Callable[[], object]) -> bool:
-    try:
-        action()
-    except IslibError as error:
+    def _succeeds(self, step: Step[Any]) -> bool:
+        try:
+            self.analysis.result(step)
+        except IslibError as error:
+            _failed(step, error)
+            return False
+        return True
+
+
+def _failed(step: Step[Any], error: IslibError) -> None:
+    if isinstance(error, AmbiguousInput) and step.name == "data":
+        problem("The data is not read yet: there is a question about the file to answer first.")
+    else:
         problem(error)
-        return False
-    return True
+    if page := _PAGE_OF_STEP.get(step.name):
+        back_to(page)
