@@ -1,5 +1,6 @@
 """`islib reduce`, `variables` and `train`: the main job, as far as each of them needs."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,6 +21,7 @@ Reduced = Annotated[
 ]
 
 _ROW_STEPS = ("clean", "regions", "window")
+_WORTH_SAYING = 5.0
 
 
 def reduce(
@@ -73,6 +75,7 @@ def variables(
     as_json: options.Json = False,
 ) -> None:
     """Rank the tags that drive a target, with their lags."""
+    from islib_core.variables.estimate import in_words, selection_seconds
     from islib_core.workflow import steps
 
     analysis = _analysis(
@@ -84,7 +87,10 @@ def variables(
         skipped=() if reduced else _ROW_STEPS,
     )
     with progress_bar() as progress:
-        selection = analysis.result(steps.VARIABLES, progress)
+        rows = analysis.result(steps.ACCEPTED, progress.part(0, 0.3))
+        if (seconds := selection_seconds(rows, analysis.recipe.variables)) > _WORTH_SAYING:
+            print(f"This will take {in_words(seconds)}.", file=sys.stderr)
+        selection = analysis.result(steps.VARIABLES, progress.part(0.3, 1))
     if selection is None:
         raise SettingsError("The variables step cannot be skipped in this command.")
     notes = analysis.notes(steps.DATA, steps.CLEAN, steps.DECISIONS, steps.VARIABLES)

@@ -89,7 +89,7 @@ class TagTable:
         first, last = self.index[0], self.index[-1]
         if isinstance(self.index, pd.DatetimeIndex):
             return f"{first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}"
-        return f"rows {first} to {last}"
+        return f"row {first} to row {last}"
 
     @cached_property
     def starts(self) -> Mask:

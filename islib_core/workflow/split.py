@@ -21,10 +21,10 @@ class Split:
 
     @property
     def summary(self) -> str:
-        training = f"Training on {len(self.training):,} rows, {self.training.span}."
+        training = f"Training on {len(self.training):,} rows, from {self.training.span}."
         if not len(self.test):
             return f"{training} No rows are kept back for a test."
-        return f"{training} Testing on {len(self.test):,} rows, {self.test.span}."
+        return f"{training} Testing on {len(self.test):,} rows, from {self.test.span}."
 
 
 @dataclass(frozen=True)
