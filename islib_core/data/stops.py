@@ -6,9 +6,10 @@ from math import ceil
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from islib_core.data.table import TagTable
-from islib_core.numerics.arrays import Floats, Ints, Mask, spread
+from islib_core.numerics.arrays import Floats, Mask, spread
 from islib_core.settings import Settings
 
 NEAR_ZERO = 0.05
@@ -73,7 +74,7 @@ class StopRule(Settings):
         stopped[silent] = False
         return stopped
 
-    def _at_zero(self, table: TagTable) -> Ints:
+    def _at_zero(self, table: TagTable) -> NDArray[np.int32]:
         count = np.zeros(len(table), dtype=np.int32)
         for tag, limit in self.limits:
             if tag in table.tags:
@@ -120,11 +121,11 @@ def learn_stop_rule(table: TagTable) -> StopRule:
 
 def _with_usual_ranges(rule: StopRule, sample: Mapping[str, Floats]) -> StopRule:
     """The rule with the running ranges, unless this plant is seen to stop without leaving them."""
-    table = TagTable(pd.DataFrame(sample))
+    table = TagTable(pd.DataFrame(sample, copy=False))
     idle, usual = rule.idle(table), []
     for tag, values in sample.items():
-        if len(running := values[~idle & ~np.isnan(values)]):
-            low, high = np.quantile(running, [0.01, 0.99])
+        if len(running := np.sort(values[~idle & ~np.isnan(values)])):
+            low, high = running[len(running) // 100], running[-1 - len(running) // 100]
             margin = (high - low) / 4
             usual.append((tag, float(low - margin), float(high + margin)))
     checked = rule.changed(usual=tuple(usual))

@@ -25,9 +25,10 @@ class Running:
     @classmethod
     def of(cls, table: TagTable, rule: StopRule) -> "Running":
         """`idle` rows are `stopped`, or else the feed gives nothing but zeros."""
-        idle = rule.idle(table) & ~rule.contradicted(table)
+        idle = rule.idle(table)
         if not idle.any():
             return cls(table, idle, idle)
+        idle &= ~rule.contradicted(table)
         breaks = table.starts | idle | np.roll(idle, 1)
         return cls(replace(table, breaks=breaks), rule.rows(table), idle)
 

@@ -10,7 +10,7 @@ from islib_core.data.feed import learn_frozen_rows
 from islib_core.data.intake import MIN_ROWS, Data, as_table, usable_tags
 from islib_core.data.reading.reader import reusable_options
 from islib_core.data.stops import learn_stop_rule
-from islib_core.data.table import TagTable
+from islib_core.data.table import Input, TagTable
 from islib_core.errors import DataError, SettingsError, did_you_mean, listed
 from islib_core.monitoring.arrival import Running
 from islib_core.monitoring.calibration import calibrate
@@ -24,6 +24,7 @@ from islib_core.monitoring.monitor import Monitor
 from islib_core.monitoring.profiles import profile_tags
 from islib_core.monitoring.settings import MONITORS, REGRESSORS, ModelName, ModelSettings
 from islib_core.monitoring.tuning import SPACES, Tuning, tune
+from islib_core.monitoring.wild import despiked
 from islib_core.progress import SILENT, Progress
 
 
@@ -53,9 +54,12 @@ def train(
     stop_rule = learn_stop_rule(table)
     # Failed meters raise an alarm in service, but are no more fit to learn from than a shutdown.
     running = Running.of(table, stop_rule.changed(usual=()))
-    if model is None and name == "dynamic" and np.sum(running.table.history >= LAGS) < MIN_ROWS:
+    offered = as_inputs(inputs, table, target)
+    # With fewer unbroken rows than tags, the dynamic model alarms far more often than was asked.
+    scant = np.sum(running.table.history >= LAGS) < max(MIN_ROWS, len(offered))
+    if model is None and name == "dynamic" and scant:
         name = "pca"
-    training, notes = _training(running, target, inputs, settings, name)
+    training, notes = _training(running, target, offered, inputs is not None, settings, name)
 
     tuning = _tuned(replace(training, progress=progress.part(0.1, 0.8)), name, notes)
     if tuning:
@@ -129,14 +133,22 @@ def _in_plant_units(table: TagTable, target: str | None) -> tuple[TagTable, Prep
 
 
 def _training(
-    running: Running, target: str | None, given: Any, settings: ModelSettings, name: str
+    running: Running,
+    target: str | None,
+    offered: list[Input],
+    chosen: bool,
+    settings: ModelSettings,
+    name: str,
 ) -> tuple[Training, list[str]]:
-    """The rows and inputs to learn from, and notes on those left out."""
+    """The rows and inputs to learn from, and notes. `chosen` inputs are the engineer's own."""
     table = running.table
-    offered = as_inputs(given, table, target)
     tags = dict.fromkeys([*(tag for tag, _ in offered), *([] if target is None else [target])])
     profiles = profile_tags(table, tags, ~running.idle)
-    inputs, notes = screen(offered, profiles, keep_steady=target is not None and given is not None)
+    mended, spike_notes = despiked(table, profiles, ~running.idle)
+    if mended:
+        table = table.with_values(mended)
+        profiles |= profile_tags(table, mended, ~running.idle)
+    inputs, notes = screen(offered, profiles, keep_steady=target is not None and chosen)
     input_tags = list(dict.fromkeys(tag for tag, _ in inputs))
     learnable = learnable_rows(table, ~running.idle, input_tags, target, profiles)
     if target is not None:
@@ -151,7 +163,7 @@ def _training(
         notes.append(f"{running.idle.sum():,} rows of a stopped plant were left out of training.")
     watched = {tag: profile for tag, profile in profiles.items() if profile.readings}
     encoder = Encoder.learn(table, rows, inputs, target, watched)
-    return Training(table, encoder, rows, settings), notes
+    return Training(table, encoder, rows, settings), notes + spike_notes
 
 
 def _check_target(target: str, std: float, coverage: float, settings: ModelSettings) -> None:

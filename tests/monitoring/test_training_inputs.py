@@ -233,3 +233,31 @@ def test_any_table_gives_sound_scores_or_a_clear_error(kinds, index, rows, model
     assert find_events(monitor, data, scores)["rows"].sum() == scores["alarm"].sum()
     pieces = pd.concat(monitor.stream([data.iloc[:10], data.iloc[10:30], data.iloc[30:]]))
     np.testing.assert_allclose(pieces["statistic"], scores["statistic"], 1e-6, 1e-3 * monitor.limit)
+
+
+def related_tags(rows, tags):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(50 + rng.normal(size=(rows, 1)) + 0.2 * rng.normal(size=(rows, tags)))
+
+
+@pytest.mark.parametrize("target", [None, 0])
+def test_spikes_in_training_do_not_blind_the_model(target):
+    frame = related_tags(1_500, 6)
+    frame.iloc[[100, 400, 401, 900], 0] = [5_000, 0, 0, 700]
+    monitor, later = il.train(frame[:1_000], target), frame[1_000:]
+    assert any("Spikes" in note and "'0'" in note for note in monitor.notes)
+    assert monitor.score(later)["alarm"].mean() < 0.03
+    assert monitor.score(later + np.eye(6)[0] * 3)["alarm"].mean() > 0.95
+
+
+def test_a_wild_stretch_is_named_and_a_long_tail_is_not():
+    frame = related_tags(2_000, 6)
+    frame.iloc[100:110, 0] = 0
+    frame[1] = np.exp(frame[1] - 50)
+    [note] = il.train(frame).notes
+    assert "hides smaller faults in '0'." in note
+
+
+def test_fewer_rows_than_tags_keep_the_false_alarm_rate():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(700, 400)))
+    assert il.train(frame[:100]).score(frame[100:])["alarm"].mean() < 0.03
