@@ -27,3 +27,15 @@ def test_a_tag_name_is_not_markup():
     name = '<a href="x">$a$</a>'
     figure = tag_trends(as_table(pd.DataFrame({name: [1.0, 2.0]})), [name])
     assert figure.layout.annotations[0].text == '&lt;a href="x"&gt;&#36;a&#36;&lt;/a&gt;'
+
+
+def test_shading_does_not_run_across_a_gap_in_time():
+    index = pd.date_range("2024", periods=300, freq="h").delete(slice(100, 200))
+    table = as_table(pd.DataFrame({"a": np.arange(200.0)}, index))
+    shade = tag_trends(table, ["a"], shades=[Shade(np.ones(200, dtype=bool), "Kept")]).data[0]
+    np.testing.assert_array_equal(shade.x[::2], index[[0, 99, 100, 199]])
+
+
+def test_readings_without_a_neighbour_can_be_seen():
+    values = np.tile([1.0, 2.0, 3.0, np.nan, 4.0, np.nan], 50)
+    assert "markers" in tag_trends(as_table(pd.DataFrame({"a": values})), ["a"]).data[0].mode

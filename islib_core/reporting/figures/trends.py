@@ -84,8 +84,9 @@ def trends(
     height = height or 90 + 130 * max(len(panels), 2)
     heading = _HEADING_PIXELS / height
 
+    gaps = _after_gaps(times)
     # Plotly stacks axes in order, so the first is the shading's and the panels follow.
-    traces = [_shade(times, shade, rows) for shade in shades]
+    traces = [_shade(times, gaps, shade, rows) for shade in shades]
     layout: dict[str, Any] = {"annotations": []}
     for number, panel in enumerate(panels, 1):
         drawn = _panel(times, panel, rows, points, groups)
@@ -172,21 +173,28 @@ def _trace(x: np.ndarray, y: Floats, line: Line) -> dict[str, Any]:
     }
 
 
-def _broken_at_gaps(x: np.ndarray, y: Floats) -> tuple[np.ndarray, Floats]:
-    """Lift the pen across holes in time that are wide enough to see."""
+def _after_gaps(x: np.ndarray) -> Ints:
+    """The points that follow a hole in time that is wide enough to see."""
     if len(x) < 3:
-        return x, y
+        return np.arange(0)
     steps = np.diff(x)
-    after = np.flatnonzero(steps > max((x[-1] - x[0]) / 150, 3 * np.median(steps))) + 1
+    return np.flatnonzero(steps > max((x[-1] - x[0]) / 150, 3 * np.median(steps))) + 1
+
+
+def _broken_at_gaps(x: np.ndarray, y: Floats) -> tuple[np.ndarray, Floats]:
+    after = _after_gaps(x)
     return np.insert(x, after, x[after]), np.insert(y, after, np.nan)
 
 
-def _shade(times: np.ndarray, shade: Shade, rows: slice) -> dict[str, Any]:
-    starts, stops = runs(shade.rows[rows])
+def _shade(times: np.ndarray, gaps: Ints, shade: Shade, rows: slice) -> dict[str, Any]:
+    # An unshaded row at the edge of each gap keeps the shading from running across it.
+    times = np.insert(times, gaps, times[gaps - 1])
+    shaded = np.insert(shade.rows[rows], gaps, False)
+    starts, stops = runs(shaded)
     if len(starts) > _SHADE_STEPS:
         # Too many runs to draw apart: shade each stretch in which they hold most rows.
         edges = spread(len(times) + 1, _SHADE_STEPS + 1)
-        mostly = np.add.reduceat(shade.rows[rows], edges[:-1], dtype=int) > np.diff(edges) / 2
+        mostly = np.add.reduceat(shaded, edges[:-1], dtype=int) > np.diff(edges) / 2
         starts, stops = (edges[side] for side in runs(mostly))
     stops = np.minimum(stops, len(times) - 1)
     return {
