@@ -20,7 +20,8 @@ _TAB_ICON = (
 )
 # The theme has no setting for these margins, which would take a sixth of a laptop's screen.
 _MARGINS = """<style>
-[data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }
+[data-testid=stHeader] { height: 2.5rem; min-height: 0; }
+[data-testid=stMainBlockContainer] { padding: 2.5rem min(2.2rem, 4vw) 3rem; }
 [data-testid=stMainBlockContainer] h1 { padding-block: 0 0.5rem; }
 </style>"""
 _STATES = {

@@ -12,7 +12,8 @@ from pages.ui.forms import bound, differences
 from pages.ui.workspace import Workspace, decide
 
 _EDITABLE = ("accepted", "name", "note")
-_ONE_LINE = 72
+_ONE_LINE = 84
+_TALLEST_TABLE = 540
 _column = st.column_config
 
 
@@ -22,13 +23,15 @@ def count_box(settings: RegionSettings) -> None:
         decide(differences(settings, new), regions=new)
 
     field = RegionSettings.model_fields["count"]
+    row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    row.markdown(str(field.title), help=field.description, width="content")
     bound(
-        partial(st.number_input, value=None),
+        partial(row.number_input, value=None),
         str(field.title),
         settings.count,
         change,
         key="regions:count",
-        help=field.description,
+        label_visibility="collapsed",
         min_value=1,
         max_value=MOST_REGIONS,
         placeholder="Automatic",
@@ -36,7 +39,10 @@ def count_box(settings: RegionSettings) -> None:
 
 
 def region_table(work: Workspace, regions: Regions, decisions: RegionDecisions) -> None:
-    rows = decisions.table.join(regions.ranking[["share", "visits", "stay"]]).reset_index()
+    rows = decisions.table.join(regions.ranking[["share", "visits", "stay", "suggestion"]])
+    # Those that need a look come first, in an order that ticking does not change.
+    rows = rows.sort_values("suggestion", key=lambda words: words == "accept", kind="stable")
+    rows = rows.reset_index()
     key, known = work.key("regions"), choose(regions, work.recipe.region_choices)
     numbers, fingerprint = rows["region"].tolist(), regions.fingerprint
 
@@ -51,20 +57,21 @@ def region_table(work: Workspace, regions: Regions, decisions: RegionDecisions) 
     columns = {
         "accepted": _column.CheckboxColumn("Keep", width=70),
         "region": _column.NumberColumn("Region", width=60),
-        "name": _column.TextColumn("Name", width=110, help="Double-click to name the region."),
+        "name": _column.TextColumn("Name", width=100, help="Double-click to name the region."),
         "share": _column.NumberColumn("Rows", format="%.1f%%", width=65),
         "visits": _column.NumberColumn("Visits", format="localized", width=55),
         "stay": _column.TextColumn("Stay", width=70, help="How long a typical visit lasts."),
-        "reason": _column.TextColumn("What it looks like", width=430),
-        "note": _column.TextColumn("Your note", width=110),
+        "reason": _column.TextColumn("What it looks like", width=520),
+        "note": _column.TextColumn("Your note", width=100),
     }
+    row_height = 61 if rows["reason"].str.len().max() > _ONE_LINE else 35
     st.data_editor(
         rows[list(columns)].assign(share=100 * rows["share"]),
         column_config=columns,
         disabled=[name for name in columns if name not in _EDITABLE],
         hide_index=True,
-        height="content",
-        row_height=62 if rows["reason"].str.len().max() > _ONE_LINE else None,
+        height="content" if row_height * len(rows) < _TALLEST_TABLE else _TALLEST_TABLE,
+        row_height=row_height,
         key=key,
         on_change=edited,
     )

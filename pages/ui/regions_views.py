@@ -1,5 +1,7 @@
 """The charts of the Regions page."""
 
+from functools import partial
+
 import streamlit as st
 
 from islib_core.data.table import TagTable
@@ -22,18 +24,16 @@ def trends_and_bars(table: TagTable, regions: Regions, decisions: RegionDecision
             st.session_state[slot] = None if region == highlight else region
 
     left, right = st.columns([7, 3])
-    with left:
+    with left, st.container(gap="xxsmall"):
         tags = pick_tags("regions", table.tags, regions.telling_tags(2))
-        trend(
-            "regions",
-            lambda zoom: figures.region_trends(table, regions, decisions, tags, highlight, zoom),
-        )
-    with right:
-        bars = figures.ranking_bars(regions, decisions, highlight, height=390)
-        bars.update_layout(dragmode=False, margin_t=24)
+        draw = partial(figures.region_trends, table, regions, decisions, tags, highlight)
+        trend("regions", partial(draw, height=70 + 90 * max(len(tags), 2)))
+    with right, st.container(gap=None):
+        bars = figures.ranking_bars(regions, decisions, highlight, height=291)
+        bars.update_layout(dragmode=False, margin_t=10)
         chart(bars, bars_key, on_select=clicked, selection_mode="points")
         if highlight is None:
-            st.caption("A long bar means different, not bad. Click one to see its periods.")
+            st.caption("Long means different, not bad. Click to highlight.")
         else:
             st.caption(f"{plain(decisions.title(highlight))}. Click it again to see all.")
 
@@ -54,7 +54,7 @@ def evidence(regions: Regions, decisions: RegionDecisions) -> None:
         ),
         "Number of regions": (
             lambda: figures.elbow_curve(regions),
-            "The automatic number is where one more region no longer explains enough to pay.",
+            "The automatic number is where one more region would explain too little to be worth it.",
         ),
     }
     tabs = st.tabs(list(views), key="regions:evidence", on_change="rerun")

@@ -13,8 +13,8 @@ from islib_core.reporting.figures.style import ALARM, MAIN, MUTED, colour, figur
 from islib_core.reporting.figures.trends import Groups, Shade, tag_trends
 
 _MOST_SHIFTS = 20
-# Cells are opaque, so that Plotly can pick a readable colour for their text on any page.
-_PALE = "#F2F0EC"
+# Cells are opaque and light, so that dark text can be read on every one, on any page.
+_LOW, _PALE, _HIGH = "#6FB3E0", "#F2F0EC", "#F0A05A"
 
 
 def region_colour(region: int) -> str:
@@ -83,13 +83,13 @@ def elbow_curve(regions: Regions) -> go.Figure:
         go.Scatter(x=elbow.index, y=elbow[column], name=name, mode="lines+markers", line=line)
         for column, name, line in (
             ("unexplained", "Variation left", {"color": MAIN}),
-            ("objective", "Plus the cost of regions and flicker", {"color": MUTED, "dash": "dash"}),
+            ("objective", "With a penalty for more regions and short stays", {"color": MUTED, "dash": "dash"}),
         )
     ]
     taken = elbow[elbow.index == len(regions.ranking)]
     marker = {"color": ALARM, "size": 13, "symbol": "diamond"}
     chosen = go.Scatter(
-        x=taken.index, y=taken["objective"], name="Taken", mode="markers", marker=marker
+        x=taken.index, y=taken["objective"], name="Chosen", mode="markers", marker=marker
     )
     return figure(
         *lines,
@@ -113,7 +113,7 @@ def error_matrix(regions: Regions) -> go.Figure:
         ],
         texttemplate="%{text}",
         hovertemplate="Trained on %{y}, tested on %{x}: %{text}<extra></extra>",
-        colorscale=[_PALE, ALARM],
+        colorscale=[_PALE, _HIGH],
         showscale=False,
         xgap=1,
         ygap=1,
@@ -160,7 +160,7 @@ def tag_shifts(regions: Regions) -> go.Figure:
         y=[text(tag) for tag in shifts.index],
         zmin=-3,
         zmax=3,
-        colorscale=[MAIN, _PALE, ALARM],
+        colorscale=[_LOW, _PALE, _HIGH],
         texttemplate="%{z:+.1f}",
         hovertemplate="%{y} in region %{x}: %{z:+.1f}<extra></extra>",
         showscale=False,
