@@ -10,7 +10,7 @@ import numpy as np
 
 from islib_core.data.table import TagTable
 from islib_core.instances.clustering import Points
-from islib_core.instances.readings import Scaling, anchors, filled
+from islib_core.instances.readings import Scaling, anchors, column_quantiles, filled, steady_pick
 from islib_core.numerics.arrays import Floats, Ints, Mask, runs
 from islib_core.numerics.folds import blocks
 
@@ -19,6 +19,9 @@ _ELSEWHERE = 0.1
 _MOST_PER_VISIT = 0.05
 _LEAST_DISTANCE = 1.5
 _LEAST_SHARE = 0.005
+_RANGE_ROWS = 4_000
+_LONGEST_TRANSIENT = 16
+_MOST_TRANSIENT = 0.02
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,18 @@ def _lasting(pieces: Mask, least: float = 2) -> Mask:
     for start, stop in zip(*runs(pieces), strict=True):
         lasting[start:stop] = stop - start >= max(least, 2)
     return lasting
+
+
+def transients(table: TagTable, tags: list[str]) -> Mask:
+    """The rows of brief trips far outside a tag's range, such as the warm-up after a restart."""
+    sample = steady_pick(table, np.arange(len(table)), _RANGE_ROWS)
+    lows, highs = column_quantiles(table.values(tags, sample), [0.01, 0.99])
+    far = np.zeros(len(table), dtype=bool)
+    for tag, low, high in zip(tags, lows, highs, strict=True):
+        if (margin := (high - low) / 2) > 0:
+            far |= (table.column(tag) < low - margin) | (table.column(tag) > high + margin)
+    brief = far & ~_lasting(far, _LONGEST_TRANSIENT + 1)
+    return brief & (brief.mean() < _MOST_TRANSIENT)
 
 
 def missed_regions(regions: Ints, kept: Mask, block: int) -> Mask:

@@ -42,7 +42,7 @@ def diagnose_all(
         if not spreads:
             return Diagnosed(portrait, Diagnosis("running"))
         within = column_quantiles(np.array(spreads), [0.5])[0]
-        others = Levels.of(table, tags, np.flatnonzero(rest))
+        others = Portrait.of(table, tags, np.flatnonzero(rest))
         evidence = Evidence(table, tags, portrait, others, within, idle[portrait.rows].mean())
         return Diagnosed(portrait, diagnose(evidence))
 

@@ -13,13 +13,17 @@ import numpy as np
 from islib_core.data.stops import NEAR_ZERO, is_named_flow
 from islib_core.data.table import TagTable
 from islib_core.instances.portraits import Levels, Portrait, reading
+from islib_core.instances.readings import thin
 from islib_core.instances.settings import Kind
 from islib_core.numerics.arrays import Floats, Mask
+from islib_core.numerics.dependence import pairwise_correlation
 
 RUNNING = "Running normally: "
 """How the reason for accepting a region begins."""
 
 _FAR = 8
+_RELATED = 0.5
+_RELATED_ROWS = 600
 _CODE = re.compile(r"-?9{3,}(\.9*|\.0)|-?(32767|32768|65535)\.0|-[1-9]00+\.0|.*e\+\d+")
 
 
@@ -40,9 +44,18 @@ class Evidence:
     table: TagTable
     tags: list[str]
     region: Portrait
-    rest: Levels
+    others: Portrait
     within: Floats
     idle: float
+
+    @property
+    def rest(self) -> Levels:
+        return self.others.levels
+
+    def related_to(self, chosen: Mask) -> Mask:
+        """The tags that move with any of the chosen ones in the rest of the data."""
+        values = self.table.values(self.tags, thin(self.others.rows, _RELATED_ROWS))
+        return np.abs(pairwise_correlation(values, values[:, chosen])).max(axis=1) > _RELATED
 
     def names(self, chosen: Mask) -> list[str]:
         """The chosen tags, flows first."""
@@ -83,7 +96,9 @@ def _stopped(evidence: Evidence) -> Diagnosis | None:
 
 
 def _at_rest(evidence: Evidence) -> Diagnosis | None:
-    """A shutdown that the stop rule cannot see: there is one flow only, or values are z-scores."""
+    """A shutdown that the stop rule cannot see: flows are few, or values are z-scores."""
+    if len(evidence.others.rows) < 0.1 * len(evidence.region.rows):
+        return None
     moving = evidence.moving
     fallen = evidence.beyond < -1
     quiet = moving & (evidence.region.levels.spread < 0.2 * evidence.within)
@@ -93,6 +108,8 @@ def _at_rest(evidence: Evidence) -> Diagnosis | None:
         return None
     if at_zero.any() and (fallen | quiet).sum() >= max(0.6 * moving.sum(), 2):
         reason = f"{_some(evidence.names(at_zero))} near zero, and most other tags low or quiet"
+    elif _unit_stopped(evidence, at_zero, fallen):
+        reason = f"{_some(evidence.names(at_zero))} near zero, and the tags that follow them low"
     elif (fallen & quiet).sum() >= max(0.5 * moving.sum(), 2):
         reason = f"{_some(evidence.names(fallen & quiet))} far below normal and quiet"
     else:
@@ -100,10 +117,23 @@ def _at_rest(evidence: Evidence) -> Diagnosis | None:
     return Diagnosis("stopped", f"{reason}: looks like a shutdown.")
 
 
+def _unit_stopped(evidence: Evidence, at_zero: Mask, fallen: Mask) -> bool:
+    """Whether flows stopped and took others down, however many unrelated tags the table has.
+
+    Where one of two trains stops, the other one is related too, and keeps running.
+    """
+    usual = len(evidence.region.rows) > len(evidence.others.rows)
+    if usual or at_zero.sum() < 2 or (fallen & ~at_zero).sum() < 2:
+        return False
+    return bool(fallen[evidence.related_to(at_zero) | at_zero].mean() >= 0.8)
+
+
 def _near_zero(evidence: Evidence) -> Mask:
-    rest = evidence.rest
+    """Tags at a small share of their level. One that swings well below zero is no flow."""
+    rest, levels = evidence.rest, evidence.region.levels
     limit = NEAR_ZERO * rest.median
-    return (np.abs(evidence.region.levels.median) <= limit) & (rest.low >= -limit) & (limit > 0)
+    one_sided = (rest.low >= -limit) & (levels.low >= -3 * limit) & (limit > 0)
+    return (np.abs(levels.median) <= limit) & one_sided
 
 
 def _missing_code(evidence: Evidence) -> Diagnosis | None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.table import TagTable
-from islib_core.instances.conditions import Conditions, missed_regions
+from islib_core.instances.conditions import Conditions, missed_regions, transients
 from islib_core.instances.judges import monitor_judges, sensor_judges
 from islib_core.instances.readings import (
     anchors,
@@ -128,13 +128,19 @@ def _trials(
     seen_once = conditions.seen_once()
     if target is None:
         used = pca_tags(tags, _MONITOR_TAGS)
+    else:
+        used = telling_tags(table, tags, target, TREE_TAGS)
+    # A handful of such rows would make most of the squared error, and so set the size.
+    passing = transients(table, used)
+    table = replace(table, breaks=table.starts | passing | np.roll(passing, 1))
+    if target is None:
         # With a fixed number of components, a rare condition would push out a common one.
-        rows = np.flatnonzero(~seen_once)
+        rows = np.flatnonzero(~seen_once & ~passing)
         rows = steady_pick(table, rows, min(_JUDGED_ROWS, _JUDGED_CELLS // len(used)))
         judges = monitor_judges(table, used, rows, settings.variance)
     else:
-        used = telling_tags(table, tags, target, TREE_TAGS)
-        rows = steady_pick(table, read_rows(table, target), _JUDGED_ROWS)
+        rows = read_rows(table, target)
+        rows = steady_pick(table, rows[~passing[rows]], _JUDGED_ROWS)
         judges = sensor_judges(table, used, target, rows, ~seen_once)
     return Trials(judges, anchors(table) // block, seen_once), conditions, used
 

@@ -94,7 +94,7 @@ def find_regions(
     `RegionSettings`.
     """
     settings = RegionSettings.of(**options)
-    table = as_table(data)
+    table, target = as_table(data), None if target is None else str(target)
     inputs = usable_tags(table, target)
     tags = _cluster_tags(table, settings.tags) if settings.tags else inputs
     idle = learn_stop_rule(table).idle(table)

@@ -102,7 +102,7 @@ def select_rows(
     `regions` holds each row's region, in time order. `options` are the fields of `WindowSettings`.
     """
     settings = WindowSettings.of(**options)
-    table = as_table(data)
+    table, target = as_table(data), None if target is None else str(target)
     tags = usable_tags(table, target)
     if regions is not None:
         regions = np.asarray(regions)

@@ -80,7 +80,7 @@ def enlarge_window(
     `options` are the fields of `WindowSettings`.
     """
     settings = WindowSettings.of(steps=steps, **options)
-    table = as_table(data)
+    table, target = as_table(data), None if target is None else str(target)
     tags = usable_tags(table, target)
     sizes = np.unique(np.arange(1, settings.steps) * len(table) // settings.steps)
     sizes = sizes[sizes >= 2]
