@@ -115,7 +115,7 @@ def select_variables(
     Methods". Unlike there, lag 0 is a candidate, the target's own past never is, and the count
     comes from held-out error. The options are the fields of `VariableSettings`.
 
-    Missing-value codes, impossible values and shutdowns are left out first, as in `train`.
+    Missing-value codes, impossible values, wild spikes and shutdowns are left out first.
     """
     settings = VariableSettings.of(method=method, max_lag=max_lag, count=count, **options)
     if target is None:

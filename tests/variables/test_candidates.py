@@ -122,3 +122,21 @@ def test_shutdowns_in_uncleaned_data_do_not_link_every_tag(plant):
     selection = il.select_variables(plant.table.take(slice(7_000)), plant.target)
     assert set(selection.inputs) == set(plant.drivers)
     assert "rows of a stopped plant were left out" in selection.notes[0]
+
+
+@pytest.mark.parametrize("method", ["pearson", "lasso", "pcmci"])
+def test_a_few_wild_readings_do_not_hide_the_drivers(process, method):
+    frame = process().drop(columns=["echo", "child"])
+    frame.loc[frame.index[[100, 700]], "a"] = 500.5
+    frame.loc[frame.index[[300, 900]], "y"] = -300.5
+    selection = il.select_variables(frame, "y", method)
+    assert {("a", 2), ("b", 1)} <= set(selection.inputs)
+    assert "Spikes in 'a' and 'y' were left out of the search." in selection.notes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mutual_information_pcmci_keeps_drivers_that_drift_slowly(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(0.04 * rng.normal(size=(1_500, 3)).cumsum(axis=0), columns=[*"abc"])
+    frame["y"] = frame["a"].shift(2) + 0.7 * frame["b"].shift(1) + rng.normal(0, 0.05, 1_500)
+    assert {("a", 2), ("b", 1)} <= set(il.select_variables(frame, "y", "pcmci-cmi").inputs)

@@ -67,7 +67,7 @@ class Witnesses:
     def _related(self, tag: str, least: float) -> tuple[Ints, Floats]:
         """The tags whose steps correlate best with this one's while it moves, and how well."""
         own = self._numbers[tag]
-        moving = max(np.count_nonzero(self._sample[:, own]), 1)
+        moving = int(np.count_nonzero(self._sample[:, own])) or 1
         correlation = self._scores[:, own] @ self._scores / np.sqrt(moving * len(self._scores))
         correlation[own] = 0
         best = np.argsort(-np.abs(correlation))[:_MOST_WITNESSES]
@@ -78,5 +78,6 @@ class Witnesses:
         """Rows × tags: the change from the row before, or 0 where it is not known."""
         steps, pairs = np.empty((len(numbers), len(rows))), np.array([rows, (rows - 1).clip(0)])
         for out, number in zip(steps, numbers.tolist(), strict=True):
-            np.subtract(*self._readings(self._tags[number], pairs), out=out)
+            now, before = self._readings(self._tags[number], pairs)
+            out[:] = now - before
         return np.where(np.isnan(steps), 0.0, steps).T

@@ -77,11 +77,11 @@ class _Sample:
 
     def test(self, column: int, others: list[int], causes: list[int]) -> tuple[float, float]:
         """The information beyond that of shuffled sources, and its p-value."""
-        given = self._values(others)
-        target = residuals(self._target, self._bent(others))
+        given, behind = self._values(others), self._values(causes)
+        target = residuals(self._target, np.hstack([self._bent(others), behind]))
         source = self._values([column])[:, 0]
         held = given[:, np.argsort(-np.abs(self._target @ given))[:_NEIGHBOUR_CONDITIONS]]
-        source = residuals(source, np.hstack([held, self._values(causes)]))
+        source = residuals(source, np.hstack([held, behind]))
 
         rows = slice(None, None, -(-len(source) // TEST_ROWS))
         information = NeighbourInformation(target[rows], held[rows])
