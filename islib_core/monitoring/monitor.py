@@ -20,11 +20,12 @@ from islib_core.monitoring.arrival import Prepared, Running, paced
 from islib_core.monitoring.detector import Detector
 from islib_core.monitoring.last_rows import LastRows
 from islib_core.monitoring.packing import FORMAT_VERSION, pack
-from islib_core.monitoring.profiles import Profile, outside_range
+from islib_core.monitoring.profiles import LOST_ROWS, Profile, lost_tags, outside_range
 from islib_core.monitoring.settings import ModelName, ModelSettings
 from islib_core.monitoring.tuning import Tuning
 from islib_core.monitoring.windows import count_recent
 from islib_core.numerics.arrays import Floats, Ints, Mask
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
 
 _STATUSES = pd.CategoricalDtype(status.STATUSES)
@@ -84,7 +85,7 @@ class Monitor:
     @property
     def context_rows(self) -> int:
         """How many earlier rows of an export a row's score, alarm and status depend on."""
-        own = max(self.memory + 1, self.frozen_rows or 0) + self.settings.window
+        own = max(self.memory + 1, self.frozen_rows or 0, LOST_ROWS) + self.settings.window
         return self.preparation.memory + own * self.preparation.rows_per_step
 
     @property
@@ -99,6 +100,7 @@ class Monitor:
             f"input{'s' * (count > 1)} with a held-out RMSE of {error}, {learned}."
         )
 
+    @one_blas_thread
     def score(
         self, data: Data, past: Data | None = None, *, progress: Progress = SILENT
     ) -> pd.DataFrame:
@@ -217,13 +219,14 @@ class Monitor:
         return Prepared(running.table, running.stopped, live, places, new.index)
 
     def _statuses(self, seen: Prepared, statistic: Floats) -> Ints:
-        table, settings = seen.table, self.settings
+        table, settings, encoder = seen.table, self.settings, self.detector.encoder
+        lost = lost_tags(encoder.profiles, encoder.monitored, table)
         over = count_recent(statistic > self.limit, table.history, settings.window)
         conditions = {
             status.STOPPED: seen.stopped,
             status.NO_DATA: np.isnan(statistic),
             status.ALARM: over >= settings.alarm_count,
-            status.OUTSIDE_RANGE: outside_range(self.detector.encoder.profiles, table),
+            status.OUTSIDE_RANGE: lost | outside_range(encoder.profiles, table),
         }
         codes = [_code(name) for name in conditions]
         return np.select(list(conditions.values()), codes, _code(status.NORMAL))

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from islib_core.data.table import TagTable
+from islib_core.monitoring.windows import count_recent
 from islib_core.numerics.arrays import Floats, Mask
 
+LOST_ROWS = 10
+_RELIABLE_SHARE = 0.95
 _STEADY_SHARE = 0.98
 _STEADY_SAMPLE = 1_000
 
@@ -53,3 +56,13 @@ def outside_range(profiles: Mapping[str, Profile], table: TagTable) -> Mask:
     for tag in profiles.keys() & set(table.tags):
         outside |= profiles[tag].outside(table.column(tag))
     return outside
+
+
+def lost_tags(profiles: Mapping[str, Profile], tags: Iterable[str], table: TagTable) -> Mask:
+    """Rows by which one of `tags`, nearly always read in training, is missing for `LOST_ROWS`."""
+    lost = np.zeros(len(table), dtype=bool)
+    usual = _RELIABLE_SHARE * max(profile.readings for profile in profiles.values())
+    for tag in tags:
+        if profiles[tag].readings >= usual and (missing := np.isnan(table.column(tag))).any():
+            lost |= count_recent(missing, table.history, LOST_ROWS) == LOST_ROWS
+    return lost

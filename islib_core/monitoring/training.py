@@ -25,9 +25,11 @@ from islib_core.monitoring.profiles import profile_tags
 from islib_core.monitoring.settings import MONITORS, REGRESSORS, ModelName, ModelSettings
 from islib_core.monitoring.tuning import SPACES, Tuning, tune
 from islib_core.monitoring.wild import despiked
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
 
 
+@one_blas_thread
 def train(
     data: Data,
     target: str | None = None,

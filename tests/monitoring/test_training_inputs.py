@@ -261,3 +261,10 @@ def test_a_wild_stretch_is_named_and_a_long_tail_is_not():
 def test_fewer_rows_than_tags_keep_the_false_alarm_rate():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(700, 400)))
     assert il.train(frame[:100]).score(frame[100:])["alarm"].mean() < 0.03
+
+
+@pytest.mark.parametrize("reading", [np.nan, 6e30])
+def test_one_dead_sensor_is_not_normal_for_long(training, later, reading):
+    scores = il.train(training).score(later[:200].assign(**{"LI-303 Drum level": reading}))
+    assert status.NORMAL in set(scores["status"][:9])
+    assert set(scores["status"][9:]) <= {status.OUTSIDE_RANGE, status.ALARM}
