@@ -7,7 +7,7 @@ from benchmarks.harness import NoPublicData
 
 SUITES = (
     *("reading", "cleaning", "instances", "variables", "monitoring", "comparison"),
-    *("entries", "rare_faults", "scale", "dashboard"),
+    *("entries", "rare_faults", "handover", "scale", "dashboard"),
 )
 _VERDICTS = {True: "met", False: "**missed**", None: ""}
 

@@ -100,6 +100,7 @@ def _opened(export: Export) -> Iterator[tuple[Any, Figure]]:
         drive.settle(page)
         drive.choose(page, "Target", export.target)
         seconds |= {title: _timed(_first_visit, page, title) for title in _PAGES[:-1]}
+        seconds["Entries"] = _timed(drive.go, page, "Entries")
         each = ", ".join(f"{name} {value:.1f}" for name, value in seconds.items())
         peer = f"`read_csv` {export.read_csv_seconds:.2g} s"
         yield page, Figure(f"{export.name}, browser", f"{each} s; peak {size(peaks[0])}; {peer}")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from benchmarks.harness import public_data, timed
 from islib_core.data.example import DRIVERS, FAULT_LABEL, TARGET, example_plant
+from islib_core.data.reading.reader import read
 from islib_core.reporting.exports import write_table
 
 YEAR = (525_600, 112)
@@ -27,7 +28,11 @@ class Export:
     path: Path
     target: str
     read_csv_seconds: float
-    label: str | None = None
+
+    @property
+    def high(self) -> float:
+        """What the target exceeds in one row of twenty: a rare fault for the classifier."""
+        return float(read(self.path).frame[self.target].quantile(0.95))
 
 
 @contextmanager
@@ -36,7 +41,7 @@ def simulated(rows: int, tags: int, yardstick: bool = True) -> Iterator[Export]:
         path = Path(folder) / "plant.csv"
         _write(path, rows, tags)
         seconds = _read_csv(path) if yardstick else float("nan")
-        yield Export(f"{rows:,} × {tags:,}", path, TARGET, seconds, FAULT_LABEL)
+        yield Export(f"{rows:,} × {tags:,}", path, TARGET, seconds)
 
 
 def real() -> list[Export]:

@@ -1,6 +1,7 @@
 """Timing a whole process, and watching its memory."""
 
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from tempfile import TemporaryFile
 from time import perf_counter, sleep
 
 import psutil
+
+ISLIB = (sys.executable, "-m", "islib_core")
 
 
 @dataclass(frozen=True)

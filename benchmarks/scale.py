@@ -2,39 +2,35 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks import plants
 from benchmarks.harness import Figure
+from benchmarks.pipeline import MAIN_JOB, OTHER_FEATURES
 from benchmarks.plants import Export
-from benchmarks.processes import run, size
+from benchmarks.processes import ISLIB, run, size
 from islib_core.workflow.recipe import Recipe
 
-ISLIB = (sys.executable, "-m", "islib_core")
 _MODELLING = ("clean", "regions", "window", "variables", "train")
 
 
 def small_plants() -> Iterator[Figure]:
     for shape in plants.PAPER_SIZES:
         with plants.simulated(*shape) as export:
-            yield _by_step(export, _python(export))
-            yield _commands(export)
+            yield from _every_feature(export)
 
 
 def real_plants() -> Iterator[Figure]:
     for export in plants.real():
-        yield _by_step(export, _python(export))
-        yield _commands(export)
+        yield from _every_feature(export)
 
 
 def plant_years() -> Iterator[Figure]:
     with plants.simulated(*plants.YEAR) as export:
-        year = _python(export)
-        yield _by_step(export, year)
-        yield _commands(export)
+        year = yield from _every_feature(export)
     ratio, memory = _modelling(year) / export.read_csv_seconds, year["peak"] / year["table_bytes"]
     measured = f"{ratio:.2f}× `read_csv` ({_modelling(year):.1f} s)"
     yield Figure("Plant-year, cleaning to a trained model", measured, "≤ 10×, aim 3×", ratio <= 10)
@@ -43,8 +39,8 @@ def plant_years() -> Iterator[Figure]:
     yield Figure("Plant-year, cores at work", ", ".join(f"{k} {v:.1f}" for k, v in busy.items()))
 
     with plants.simulated(*plants.TEN_YEARS, yardstick=False) as export:
-        decade = _python(export)
-        yield _by_step(export, decade)
+        decade = _python(export, MAIN_JOB)
+        yield _times(export, "Python", decade["wall"], decade["peak"])
         growth = _modelling(decade) / _modelling(year)
         measured = f"{growth:.1f}× the time, {size(decade['peak'])}"
         met = growth <= 12 and decade["peak"] <= 16e9
@@ -54,9 +50,7 @@ def plant_years() -> Iterator[Figure]:
 
 def wide_table() -> Iterator[Figure]:
     with plants.simulated(*plants.WIDE) as export:
-        result = _python(export)
-        yield _by_step(export, result)
-        yield _commands(export)
+        result = yield from _every_feature(export)
     shown = [note for note in result["notes"] if "screen" in note.lower()]
     yield Figure("Wide table, screening", " ".join(shown), "shown", bool(shown))
 
@@ -68,17 +62,21 @@ def start_up() -> Iterator[Figure]:
     yield Figure("`islib --help`", measured, "≤ 1×", ours <= pandas)
 
 
-def _python(export: Export) -> dict[str, Any]:
-    done = run([sys.executable, "-m", "benchmarks.pipeline", export.path, export.target])
+def _every_feature(export: Export) -> Generator[Figure, None, dict[str, Any]]:
+    """Yields the times through Python and the command line, and returns those of the main job."""
+    main, others = _python(export, (*MAIN_JOB, "export")), _python(export, OTHER_FEATURES)
+    yield _times(export, "Python", others["wall"] | main["wall"], max(main["peak"], others["peak"]))
+    yield _commands(export)
+    return main
+
+
+def _python(export: Export, names: Sequence[str]) -> dict[str, Any]:
+    done = run([sys.executable, "-m", "benchmarks.pipeline", export.path, export.target, *names])
     return {**json.loads(done.output), "peak": done.peak_bytes}
 
 
 def _modelling(result: dict[str, Any]) -> float:
     return float(sum(result["wall"][name] for name in _MODELLING))
-
-
-def _by_step(export: Export, result: dict[str, Any]) -> Figure:
-    return _times(export, "Python", result["wall"], result["peak"])
 
 
 def _commands(export: Export) -> Figure:
@@ -91,6 +89,8 @@ def _commands(export: Export) -> Figure:
             "variables": (export.path, *target),
             "train": (export.path, *target, "--out", out / "model"),
             "score": (out / "model", export.path, "--out", out / "scores.csv"),
+            "entries": (export.path,),
+            "classify": (export.path, "--label", export.target, f"--above={export.high}"),
             "run": (out / "recipe.json", export.path, "--out", out / "fleet"),
         }
         runs = {name: run([*ISLIB, name, *arguments]) for name, arguments in commands.items()}

@@ -11,6 +11,7 @@ from islib_core.data.intake import Data, as_table
 from islib_core.data.reading.reader import reusable_options
 from islib_core.numerics.arrays import Floats, Mask
 from islib_core.numerics.moments import Moments
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
 from islib_core.rare_faults import augmentation
 from islib_core.rare_faults.classifier import Classifier
@@ -110,6 +111,7 @@ class FaultStudy:
         return frame
 
 
+@one_blas_thread
 def study_faults(
     training: Data, test: Data | None = None, *, progress: Progress = SILENT, **options: Any
 ) -> FaultStudy:

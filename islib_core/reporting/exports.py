@@ -1,7 +1,6 @@
 """Writing tables as CSV, Excel or Parquet, with users' text kept as text."""
 
 from collections.abc import Iterable, Iterator
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -26,13 +25,6 @@ def format_of(path: str | Path) -> str:
     if suffix not in FORMATS:
         raise SettingsError(f"End '{Path(path).name}' in .csv, .xlsx or .parquet.")
     return suffix
-
-
-def table_bytes(frame: pd.DataFrame, file_format: str = "csv") -> bytes:
-    """A table as the content of a download."""
-    buffer = BytesIO()
-    write_table(frame, buffer, file_format)
-    return buffer.getvalue()
 
 
 def write_table(
@@ -86,7 +78,9 @@ def _parquet(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
     first = pa.Table.from_pandas(next(frames), preserve_index=False)
-    with pq.ParquetWriter(stream, first.schema, use_dictionary=False) as writer:
+    with pq.ParquetWriter(
+        stream, first.schema, use_dictionary=False, write_statistics=False
+    ) as writer:
         writer.write_table(first)
         for frame in frames:
             writer.write_table(pa.Table.from_pandas(frame, first.schema, preserve_index=False))
@@ -97,30 +91,31 @@ def _excel(frames: Iterator[pd.DataFrame], stream: BinaryIO) -> None:
 
     options = {
         "constant_memory": True,
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
         "remove_timezone": True,
         "default_date_format": "yyyy-mm-dd hh:mm:ss",
     }
     with Workbook(stream, options) as workbook:
         sheet = workbook.add_worksheet("Data")
-        # Left alone, XlsxWriter takes "{=…}" for an array formula whatever the options say.
+        # Left to itself, XlsxWriter makes formulas and links of text that looks like them.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.set_column(0, 0, 19)
         sheet.freeze_panes(1, 1)
         row = 0
         for frame in frames:
-            check_fits_excel(row + len(frame), frame.shape[1])
+            _check_fits_excel(row + len(frame), frame.shape[1])
             if not row:
                 sheet.write_row(0, 0, frame.columns)
+            writers = [sheet.write_number if k.kind == "f" else sheet.write for k in frame.dtypes]
             for rows in chunks(*frame.shape):
                 piece = frame.iloc[rows].replace([np.inf, -np.inf], np.nan)
-                for cells in piece.astype(object).where(piece.notna(), None).to_numpy():
+                present = piece.notna().to_numpy()
+                for cells, filled in zip(piece.to_numpy(object), present, strict=True):
                     row += 1
-                    sheet.write_row(row, 0, cells)
+                    for column in np.flatnonzero(filled).tolist():
+                        writers[column](row, column, cells[column])
 
 
-def check_fits_excel(rows: int, columns: int) -> None:
+def _check_fits_excel(rows: int, columns: int) -> None:
     if rows > EXCEL_ROWS or columns > EXCEL_COLUMNS:
         raise DataError(
             f"An Excel sheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns, and this "

@@ -8,9 +8,15 @@ import pytest
 
 import islib_core as il
 from islib_core.errors import SettingsError
-from islib_core.reporting.exports import FORMATS, format_of, table_bytes, write_table
+from islib_core.reporting.exports import FORMATS, format_of, write_table
 
 NAMES = ["FIC_101*", "-dP", "=SUM(A1)", "@cmd", "+1+cmd|' /C calc'!A0", "{=1+1}", "T °C"]
+
+
+def table_bytes(frame, file_format="csv"):
+    stream = BytesIO()
+    write_table(frame, stream, file_format)
+    return stream.getvalue()
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from islib_core.data.labels import fault_rows
 from islib_core.data.table import TagTable
 from islib_core.errors import DataError, listed
 from islib_core.numerics.arrays import Floats, Mask, chunks
-from islib_core.numerics.parallel import thread_map
+from islib_core.numerics.parallel import one_blas_thread, thread_map
 from islib_core.progress import SILENT, Progress
 
 _MANY_FLAGS = 0.05
@@ -67,6 +67,7 @@ def check_entries(
     return like_input(report.entries, data)
 
 
+@one_blas_thread
 def examine_entries(data: Data, *, progress: Progress = SILENT, **options: Any) -> EntryReport:
     """`check_entries` with the relations, the notes and, given labels, precision and recall."""
     settings = EntrySettings.of(**options)
