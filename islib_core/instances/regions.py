@@ -64,6 +64,8 @@ class Regions:
     @property
     def summary(self) -> str:
         count = len(self.ranking)
+        if count == 1:
+            return "No clear regions: all rows form one, so no shutdown or bad data is set apart."
         unfit = self.ranking[self.ranking["suggestion"] == "reject"]
         unclear = "" if self.clear else " The running plant shows no clear regions."
         if not len(unfit):

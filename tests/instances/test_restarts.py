@@ -71,3 +71,7 @@ def test_an_integer_names_the_target_of_a_frame_with_integer_columns(rng, load):
     frame = pd.DataFrame(unit(rng, load)[:600])
     assert il.find_regions(frame, 0).target == "0"
     assert il.enlarge_window(frame, 0).size == il.enlarge_window(frame, "0").size
+
+
+def test_a_single_region_does_not_claim_that_there_is_no_shutdown(rng, load):
+    assert "set apart" in il.find_regions(pd.DataFrame(unit(rng, load)), count=1).summary
