@@ -75,7 +75,7 @@ def _shown(value: Any) -> str:
         return ", ".join(map(str, value)) or "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "automatic" if value is None else str(value)
+    return "not set" if value is None else str(value)
 
 
 _Draw = Callable[[str, Any, dict[str, Any]], Any]

@@ -4,6 +4,7 @@ import streamlit as st
 
 from islib_core.monitoring.comparison import Comparison
 from islib_core.monitoring.comparison_settings import MODEL_TITLES, VARIANT_TITLES, suitable_models
+from islib_core.workflow.steps import COMPARISON
 from pages.ui.downloads import download
 from pages.ui.forms import differences
 from pages.ui.text import notes, plain, problem
@@ -38,7 +39,9 @@ def choose_candidates(work: Workspace) -> None:
     chosen = settings.changed(models=models, variants=variants)
     if chosen != settings:
         decide(differences(settings, chosen), models=chosen)
-        st.rerun()
+    else:
+        work.project.start(COMPARISON)  # The same choice again, as after a cancelled run.
+    st.rerun()
 
 
 def download_model(comparison: Comparison, project_name: str) -> None:

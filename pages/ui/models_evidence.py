@@ -17,7 +17,7 @@ _MOST_SHOWN = 6
 def evidence(work: Workspace, comparison: Comparison) -> None:
     meanings = figures.MEANINGS.items()
     columns = {name: st.column_config.TextColumn(help=meaning) for name, meaning in meanings}
-    st.dataframe(figures.comparison_table(comparison), column_config=columns)
+    st.dataframe(figures.comparison_table(comparison), column_config=columns, height="content")
     views = {}
     if comparison.scores:
         views["Alarms"] = partial(_alarms, work, comparison)

@@ -20,9 +20,10 @@ _TREND = "models"
 
 def marking_trend(work: Workspace, draw: Callable[[Period | None], go.Figure]) -> None:
     """A trend of the test period, on which the stretch last dragged over can be marked."""
+    above = st.container()
     if period := trend(_TREND, draw, "Drag across to zoom in, or to mark a known fault."):
         marking = (work.recipe.faults, period)
-        st.button("Mark this period as a fault", on_click=_mark, args=marking, type="primary")
+        above.button("Mark this period as a fault", on_click=_mark, args=marking, type="primary")
 
 
 def tag_trend(work: Workspace) -> None:

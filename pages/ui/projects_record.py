@@ -16,7 +16,6 @@ def record(project_id: str, state: ProjectState) -> None:
             position, note = len(state.record) - 1 - int(row), cells["Note"] or ""
             session.update(partial(ProjectState.annotated, position=position, note=note))
 
-    st.subheader("Decisions in the open project", anchor=False)
     st.caption("Double-click in the Note column to say why. Notes go into the report.")
     st.data_editor(
         [

@@ -54,7 +54,7 @@ def evidence(regions: Regions, decisions: RegionDecisions) -> None:
         ),
         "Number of regions": (
             lambda: figures.elbow_curve(regions),
-            "The automatic number is where one more region would explain too little to be worth it.",
+            "The automatic number is where one more region would explain too little.",
         ),
     }
     tabs = st.tabs(list(views), key="regions:evidence", on_change="rerun")

@@ -22,7 +22,8 @@ def test_opens_with_its_finding_charts_and_table(visit, project):
     assert "1 of 4 regions looks like a shutdown" in said(page)
     assert "from 3 of 4 regions" in said(page)
     assert len(page.get("plotly_chart")) == 3
-    assert page.dataframe[0].value["accepted"].tolist() == [True, True, True, False]
+    shown = page.dataframe[0].value[["region", "accepted"]].to_numpy().tolist()
+    assert shown == [[4, False], [1, True], [2, True], [3, True]]
 
 
 @pytest.mark.parametrize("tab", ["Map", "Region against region", "Number of regions"])

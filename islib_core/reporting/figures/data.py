@@ -17,7 +17,7 @@ def split_trends(
 ) -> go.Figure:
     """Trends with the test period shaded."""
     test = Shade(np.arange(len(table)) >= training_rows, "Test period", SECOND)
-    return tag_trends(table, tags, shades=[test], zoom=zoom, height=70 + 95 * max(len(tags), 2))
+    return tag_trends(table, tags, shades=[test], zoom=zoom, height=70 + 95 * max(len(tags), 3))
 
 
 def kept_trends(reduction: Reduction, tags: Sequence[str], zoom: Period | None = None) -> go.Figure:

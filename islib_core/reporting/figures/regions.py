@@ -83,7 +83,11 @@ def elbow_curve(regions: Regions) -> go.Figure:
         go.Scatter(x=elbow.index, y=elbow[column], name=name, mode="lines+markers", line=line)
         for column, name, line in (
             ("unexplained", "Variation left", {"color": MAIN}),
-            ("objective", "With a penalty for more regions and short stays", {"color": MUTED, "dash": "dash"}),
+            (
+                "objective",
+                "Plus a cost for regions and short stays",
+                {"color": MUTED, "dash": "dash"},
+            ),
         )
     ]
     taken = elbow[elbow.index == len(regions.ranking)]
