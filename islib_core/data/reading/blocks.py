@@ -4,10 +4,8 @@ Every cell is first cast as a plain number. Only the cells where that fails are 
 so a status string costs little and can never blank its column.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -20,7 +18,7 @@ from islib_core.data.reading.stamps import Stamps
 from islib_core.data.reading.time_columns import TimeColumn
 from islib_core.numerics.arrays import Floats, Ints, Mask
 
-_NUMBER_LIKE = re.compile(r"[^a-zA-Z\[]*\d")
+_NUMBER_LIKE = r"^[^a-zA-Z\[]*\d"
 
 
 @dataclass(frozen=True)
@@ -86,10 +84,11 @@ def parse_block(
             numbers, _has_numbers(numbers), _NO_WORDS, stamps, fields.short, fields.unclear
         )
     encoded = fields.text(cells).dictionary_encode()
-    words = [unguarded(word) for word in fields.cleaned(encoded.dictionary).to_pylist()]
+    words = pl.Series(fields.cleaned(encoded.dictionary))
     codes = encoded.indices.to_numpy()
     block = with_words(numbers, stamps, (columns, rows), codes, words, wordy, decimal)
-    return replace(block, short=fields.short, unclear=fields.unclear)
+    kept = replace(block.words, vocabulary=list(map(unguarded, block.words.vocabulary)))
+    return replace(block, words=kept, short=fields.short, unclear=fields.unclear)
 
 
 def with_words(
@@ -97,7 +96,7 @@ def with_words(
     stamps: list[Stamps],
     cells: tuple[Ints, Ints],
     codes: Ints,
-    words: list[str],
+    words: pl.Series,
     wordy: Sequence[int],
     decimal: str,
 ) -> Block:
@@ -107,18 +106,17 @@ def with_words(
     at = columns[unread], rows[unread]
     numbers[at] = np.nan
     grouped: set[int] = set()
-    if unread.any() and any(map(_NUMBER_LIKE.match, filter(None, words))):
-        text = pl.Series(words, dtype=pl.String)
-        numbers[at], marked = odd_numbers(text, codes[unread], at[0], numbers, decimal)
-        grouped = set(np.unique(at[0][marked]).tolist())
+    if unread.any() and words.str.contains(_NUMBER_LIKE).any():
+        numbers[at], marked = odd_numbers(words, codes[unread], at[0], numbers, decimal)
+        grouped = set(np.flatnonzero(np.bincount(at[0][marked])).tolist())
     is_wordy = np.zeros(len(numbers), dtype=bool)
     is_wordy[list(wordy)] = True
-    is_filled = np.fromiter(map(bool, words), bool, len(words))
+    is_filled = (words != "").to_numpy()
     keep = (np.isnan(numbers[cells]) | is_wordy[columns]) & is_filled[codes]
     used = np.bincount(codes[keep], minlength=len(words)) > 0
     found = (columns[keep], rows[keep], (np.cumsum(used) - 1)[codes[keep]])
     columns, rows, codes = (each.astype(np.int32) for each in found)
-    found_words = Words(columns, rows, codes, list(compress(words, used)))
+    found_words = Words(columns, rows, codes, words.filter(used).to_list())
     return Block(numbers, _has_numbers(numbers), found_words, stamps, grouped=grouped)
 
 

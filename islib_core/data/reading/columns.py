@@ -68,15 +68,19 @@ class Column:
 
     def overwritten(self, rows: Ints, other: "Column") -> "Column":
         """A copy with `other`'s cells at these rows."""
-        return placed(len(self.numbers), [(np.arange(len(self.numbers)), self), (rows, other)])
+        length = len(self.numbers)
+        return placed(np.empty(length), [(np.arange(length), self), (rows, other)])
 
 
-def placed(length: int, pieces: Sequence[tuple[Ints, Column]]) -> Column:
-    """One column from pieces, each put at its rows. A later piece wins unless its cell is empty."""
-    numbers = np.full(length, np.nan)
+def placed(numbers: Floats, pieces: Sequence[tuple[Ints, Column]]) -> Column:
+    """A column that fills `numbers` with pieces, each at its rows.
+
+    A later piece wins unless its cell is empty.
+    """
+    numbers[:] = np.nan
     words = [""]
     most = sum(len(piece.words) for _, piece in pieces if piece.codes is not None)
-    codes = np.zeros(length, np.min_scalar_type(most)) if most else None
+    codes = np.zeros(len(numbers), np.min_scalar_type(most)) if most else None
     for rows, piece in pieces:
         filled = piece.filled
         at = rows[filled]
@@ -88,6 +92,31 @@ def placed(length: int, pieces: Sequence[tuple[Ints, Column]]) -> Column:
             codes[at] = np.where(own > 0, own + len(words) - 1, 0)
             words += piece.words[1:]
     return replace(pieces[0][1], numbers=numbers, codes=codes, words=words)
+
+
+def stacked(arrays: Sequence[Floats]) -> Floats:
+    """The arrays as the rows of one matrix, so that pandas holds them as one block.
+
+    Columns are read into the rows of a larger matrix. They are moved together inside it, over
+    whatever lay between them, because a copy would double the memory that a read takes.
+    """
+    shape = len(arrays), len(arrays[0])
+    store = next((each.base for each in arrays if each.base is not None), None)
+    if not isinstance(store, np.ndarray) or store.ndim != 2 or not store.flags.c_contiguous:
+        return np.stack(arrays)
+    places = {
+        at: divmod((each.ctypes.data - store.ctypes.data) // store.itemsize, store.shape[1])
+        for at, each in enumerate(arrays)
+        if each.base is store
+    }
+    # Starting here, no array is written over before it has been moved.
+    top, left = min((row - at, left) for at, (row, left) in places.items())
+    matrix = store[max(top, 0) : top + shape[0], left : left + shape[1]]
+    if matrix.shape != shape:
+        return np.stack(arrays)
+    for row, values in zip(matrix, arrays, strict=True):
+        row[:] = values
+    return matrix
 
 
 @dataclass(frozen=True)

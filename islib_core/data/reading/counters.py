@@ -33,7 +33,8 @@ def counter_position(sheet: Sheet) -> int | None:
         else:
             found = at == 0 and _counts_up(column)
         if found:
-            body.record.note(f"Column {at + 1} only numbers the rows, so it is not a tag.")
+            column_name = f"Column {at + 1}, '{name}'," if name else f"Column {at + 1}"
+            body.record.note(f"{column_name} only numbers the rows, so it is not a tag.")
             return at
     return None
 

@@ -22,7 +22,13 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "spaces":
 HEAD_ROWS = 60
 _HEAD_CHARACTERS = 1 << 14
 _ENCODING_BYTES = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NOT_ASCII = bytes(range(128, 256))
+_NOT_TEXT = (
+    "is not a table: it is not text, Excel or Parquet. If it is text in an unusual encoding, "
+    "set the read option encoding."
+)
+_DOCUMENT = re.compile(r'\s*(?:<(?:\?xml|!|html|table)|\{\s*"|\[\s*[\[{]|[\[{]\s*$|%PDF)', re.I)
 
 
 @dataclass(frozen=True)
@@ -47,11 +53,7 @@ def open_text(source: Source, record: Record) -> Grid:
         lines = _first_lines(stream, record)
     if not any(line.strip() for line in lines):
         raise record.error("is empty.")
-    if (
-        lines[0]
-        .lstrip()
-        .startswith(("<?xml", "<!", "<html", "<table", '{"', "[{", "{\n", "[\n", "%PDF"))
-    ):
+    if _DOCUMENT.match(lines[0]):
         raise record.error("is not a table. Export the data as CSV, Excel or Parquet.")
     name = record.options.separator or _separator(lines)
     separator = SEPARATORS[name]
@@ -78,12 +80,12 @@ def _encoding(source: Source, record: Record) -> str:
     with source.open() as stream:
         start = stream.read(_ENCODING_BYTES)
     whole_characters = start.rstrip(_NOT_ASCII) if len(start) == _ENCODING_BYTES else start
-    match = from_bytes(whole_characters, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Tag names are not prose, so next to nothing is judged as prose, and valid bytes decide.
+    match = from_bytes(
+        whole_characters, steps=1, chunk_size=1, threshold=np.inf, cp_isolation=_ENCODINGS
+    ).best()
     if match is None:
-        raise record.error(
-            "is not a table: it is not text, Excel or Parquet. If it is text in an unusual "
-            "encoding, set the read option encoding."
-        )
+        raise record.error(_NOT_TEXT)
     return match.encoding
 
 
@@ -113,8 +115,8 @@ def _first_lines(stream: TextIO, record: Record) -> list[str]:
         characters += len(line)
         if characters > 4 * MAX_LINE_BYTES:
             break
-    if "\0" in lines[0].rstrip("\0\n"):
-        raise record.error("is not a table: it is not text, Excel or Parquet.")
+    if "\0" in lines[0]:
+        raise record.error(_NOT_TEXT)
     return lines
 
 

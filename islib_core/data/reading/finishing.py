@@ -10,7 +10,7 @@ import polars as pl
 from pandas.api.internals import create_dataframe_from_blocks
 
 from islib_core.data.reading.body import Body
-from islib_core.data.reading.columns import Column, Part
+from islib_core.data.reading.columns import Column, Part, stacked
 from islib_core.data.reading.counters import ROW_INDEX
 from islib_core.data.reading.decimal_mark import shown_decimal
 from islib_core.data.reading.numbers import POINT, as_numbers
@@ -19,6 +19,7 @@ from islib_core.data.reading.reshaping import IGNITION_TIME
 from islib_core.data.reading.spelling import KNOWN_STATE, UNIT
 from islib_core.data.table import TagTable
 from islib_core.errors import listed
+from islib_core.numerics.arrays import Floats, Ints
 
 _WITH_UNIT = re.compile(r"([-+]?\d[\d.,]*)(?:\s*([%‰°º].*)|\s+(\S+))")
 _DAMAGED = re.compile(r"[-+]?\d[\d.,]*[.,][\d.,]*")
@@ -81,15 +82,11 @@ def row_index(part: Part) -> pd.Index:
 
 
 def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
-    """The table, still without its notes and options."""
+    """The table, still without its notes and options. It takes over the part's memory."""
     columns = {name: without_unit(column, record) for name, column in part.columns.items()}
     tags = (
         tag_names(columns).union(record.options.numeric_tags).difference(record.options.text_tags)
     )
-    blocks = [
-        (column.numbers[np.newaxis] if name in tags else column.text(), np.array([at]))
-        for at, (name, column) in enumerate(columns.items())
-    ]
     states = {
         name: found for name, column in columns.items() if name in tags and (found := column.states)
     }
@@ -99,13 +96,25 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
     breaks = np.zeros(part.length, dtype=bool)
     breaks[part.breaks] = True
     return TagTable(
-        create_dataframe_from_blocks(blocks, index, pd.Index(list(columns), dtype="str")),
+        _frame(columns, tags, index),
         units={name: column.unit for name, column in columns.items() if column.unit},
         descriptions={name: each.description for name, each in columns.items() if each.description},
         bad_states=states,
         breaks=breaks if breaks[1:].any() else None,
         source_rows=part.lines,
     )
+
+
+def _frame(columns: dict[str, Column], tags: set[str], index: pd.Index) -> pd.DataFrame:
+    is_tag = np.array([name in tags for name in columns])
+    blocks: list[tuple[pd.Categorical | Floats, Ints]] = [
+        (column.text(), np.array([at]))
+        for at, column in enumerate(columns.values())
+        if not is_tag[at]
+    ]
+    if numbers := [column.numbers for name, column in columns.items() if name in tags]:
+        blocks.append((stacked(numbers), np.flatnonzero(is_tag)))
+    return create_dataframe_from_blocks(blocks, index, pd.Index(list(columns), dtype="str"))
 
 
 def _note_states(states: dict[str, dict[str, int]], record: Record) -> None:

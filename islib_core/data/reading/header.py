@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import KNOWN_STATE, NUMBER, TIME_NAME, Kind, kind_of
 from islib_core.errors import ReadError
@@ -91,7 +93,9 @@ def _first_data_row(head: list[Row], skipped: int, model: Outline) -> int | None
     while first and _may_be_data(head[rows[first - 1]], model):
         first -= 1
     if first == 0 and not skipped and len(rows) > 1:
-        if _names_are_numbers(head[rows[0]], head[rows[1]], model):
+        if _names_are_numbers(head[rows[0]], head[rows[1]], model) or _stands_apart(
+            [head[at] for at in rows[: 2 * _SAMPLE_ROWS]]
+        ):
             return rows[1]
         if any(kind_of(cell) is Kind.TEXT for cell in _at(head[rows[0]], model, Kind.NUMBER)[:1]):
             return rows[sure]
@@ -131,3 +135,21 @@ def _names_are_numbers(row: Row, following: Row, model: Outline) -> bool:
         return True
     counting = any(names == [str(n + start) for n in range(len(names))] for start in (0, 1))
     return counting and not all(cell.isdigit() for cell in following)
+
+
+def _stands_apart(rows: list[Row]) -> bool:
+    """Whether the first row is tag numbers, as in `101,205`: whole, and unlike the readings."""
+    names, *below = rows
+    if len(below) < _SAMPLE_ROWS or len(set(names)) < max(len(names), 2):
+        return False
+    if not all(name.isdecimal() for name in names):
+        return False
+    try:
+        values = np.array(
+            [[cell.replace(",", ".") or "nan" for cell in row] for row in rows], float
+        )
+    except ValueError:
+        return False
+    readings = np.ma.masked_invalid(values[1:])
+    far = np.abs(values[0] - readings.mean(axis=0)) > 3 * readings.ptp(axis=0)
+    return bool(far.mean() > 0.5 and (readings % 1).any(axis=0).mean() > 0.5)

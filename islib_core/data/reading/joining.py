@@ -129,4 +129,5 @@ def _merged(
             record.note(
                 f"The files give '{name}' in {listed(sorted(units))}. Nothing was converted."
             )
-    return {name: placed(length, own_pieces) for name, own_pieces in pieces.items()}
+    numbers = np.empty((len(pieces), length))
+    return {name: placed(out, pieces[name]) for name, out in zip(pieces, numbers, strict=True)}

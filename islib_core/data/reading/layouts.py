@@ -34,6 +34,8 @@ def parts_of(sheet: Sheet, layout: str, order: str) -> list[Part]:
         record.decide(time_column=name or None)
         if time.form == "epoch":
             record.note(f"'{name or 'Column 1'}' holds Unix time, so times are in UTC.")
+        if time.form == "serial":
+            record.note(f"'{name or 'Column 1'}' was read as Excel's day numbers.")
     if layout == LONG:
         return long_parts(sheet, times[0])
     rows = (
@@ -61,7 +63,8 @@ def _usable(sheet: Sheet, columns: dict[int, Column]) -> dict[int, Column]:
     if record.options.use_quality is False:
         return columns
     present = {at: names[at] for at in columns}
-    return apply_quality(columns, present, owners(present, columns), record)
+    owned = owners(present, columns, asked=bool(record.options.use_quality))
+    return apply_quality(columns, present, owned, record)
 
 
 def _named(

@@ -102,6 +102,6 @@ def _block(
     ]
     cells = pl.concat([pl.Series(dtype=pl.String), *(columns[at].cast(pl.String) for at in texts)])
     encoded = cells.fill_null("").to_arrow().dictionary_encode()
-    words = [word.strip() for word in encoded.dictionary.to_pylist()]
+    words = pl.Series(encoded.dictionary).str.strip_chars()
     at = np.repeat(np.array(texts, int), frame.height), np.tile(np.arange(frame.height), len(texts))
     return with_words(numbers, stamps, at, encoded.indices.to_numpy(), words, wordy, decimal)

@@ -13,6 +13,7 @@ from islib_core.numerics.arrays import Floats, Mask
 Offsets = NDArray[np.int32]
 
 _CELLS_IN_CACHE = 1 << 17
+_TRIAL_CELLS = 1 << 10
 
 
 def plain_numbers(fields: Fields, decimal_comma: bool, skipped: Sequence[int]) -> Floats:
@@ -53,6 +54,7 @@ def _cast(raw: Bytes, starts: Offsets, ends: Offsets, wanted: Mask) -> Floats:
     buffers = [pa.py_buffer(each) for each in (valid, offsets, raw)]
     cells = pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
     try:
+        cells[:_TRIAL_CELLS].cast(pa.float64())  # Failing costs Arrow dearly for each bad cell.
         numbers = np.frombuffer(cells.cast(pa.float64()).buffers()[1], float, len(cells))
     except pa.ArrowInvalid:  # Arrow is the faster, but only Polars can pass over a bad cell.
         numbers = pl.Series(cells).cast(pl.Float64, strict=False).to_numpy(writable=True)

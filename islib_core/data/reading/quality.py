@@ -13,7 +13,7 @@ _NAME = re.compile(
     r"(?P<stem>.*?)[\W_]*(?P<kind>quality[ _]?detail|opc[ _]?quality|"
     r"(?:data[ _]?)?quality(?:[ _]?(?:code|flag))?|qualität|qualidade|calidad|qualité|"
     r"q?status(?:[ _]?code)?|validity|valid|confidence|questionable|dataintegrity|"
-    r"^(?:is[ _]?)?good|(?<=[\W_])(?:q|qual|conf))\W?",
+    r"^sts_\d+|^(?:is[ _]?)?good|(?<=[\W_])(?:q|qual|conf))\W?",
     re.IGNORECASE,
 )
 _VALUE_ENDING = re.compile(r"[\W_]*(?:value|val|pv|v)\W?$", re.IGNORECASE)
@@ -30,20 +30,22 @@ _MOST_CODES = 12
 def quality_kind(name: str) -> str | None:
     """Such as "validity" for a column whose name ends that way."""
     found = _NAME.fullmatch(name)
-    return re.sub(r"[ _]", "", found["kind"].lower()) if found else None
+    kind = re.sub(r"[ _\d]", "", found["kind"].lower()) if found else None
+    return "status" if kind == "sts" else kind
 
 
-def owners(names: dict[int, str], columns: dict[int, Column]) -> dict[int, list[int]]:
+def owners(names: dict[int, str], columns: dict[int, Column], asked: bool) -> dict[int, list[int]]:
     """In a wide table, each quality column with the columns that it speaks for.
 
     `Pump status` or a laboratory's `Quality` is a tag, so the values must look like quality too.
+    One column of words speaks for the whole row only if the engineer `asked` to use quality.
     """
     named = {at: found for at, name in names.items() if (found := _NAME.fullmatch(name))}
     if not named:
         return {}
     values = [at for at in names if at not in named]
     stems = {stem: at for at in values for stem in (_VALUE_ENDING.sub("", names[at]), names[at])}
-    bare = Counter(found["kind"].lower() for found in named.values() if not found["stem"])
+    bare = Counter(quality_kind(names[at]) for at, found in named.items() if not found["stem"])
     owned = {}
     for at, found in named.items():
         stem, kind = found["stem"], str(quality_kind(names[at]))
@@ -51,25 +53,24 @@ def owners(names: dict[int, str], columns: dict[int, Column]) -> dict[int, list[
             owner = [stems[stem]]
         elif stem:
             continue
-        elif bare[found["kind"].lower()] > 1 or len(values) == 1:
+        elif bare[kind] > 1 or len(values) == 1:
             owner = [each for each in values if each < at][-1:]
         else:
             owner = values
-        if owner and _looks_like_quality(
-            columns[at], kind, beside_one=len(owner) == 1, bare=not stem
-        ):
+        expected = asked or len(owner) == 1
+        if owner and _looks_like_quality(columns[at], kind, expected, bare=not stem):
             owned[at] = owner
     return owned
 
 
-def _looks_like_quality(column: Column, kind: str, beside_one: bool, bare: bool) -> bool:
+def _looks_like_quality(column: Column, kind: str, expected: bool, bare: bool) -> bool:
     if (column.numbers % 1 > 0).any():
         return False
     seen = list(column.text().categories)
     codes = {int(code) for code in seen if code.removeprefix("-").isdecimal()}
     if codes.intersection(_OPC_GOOD):
         return len(codes) <= _MOST_CODES and 192 in codes
-    if not beside_one:
+    if not expected:
         return False
     if kind in _CONFIDENCE:
         return all(-1 <= code <= 100 for code in codes)

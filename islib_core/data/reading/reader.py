@@ -93,6 +93,7 @@ def _assemble(sheets: list[Sheet], record: Record, progress: Progress) -> TagTab
     hold = record.options.hold_values
     if hold is None and record.decided["layout"] == WIDE:
         hold = all(is_row_per_change(file, record) for file in files)
+    del files  # Unless the part still shares it, their memory is needed for the table.
     if hold:
         part = held(part, record)
     if part.times is None:

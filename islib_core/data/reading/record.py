@@ -40,9 +40,12 @@ class Record:
         return ReadError(f"'{self.name}' {reason}")
 
     def question(self, reason: str, option: str, choices: Mapping[str, str]) -> AmbiguousInput:
-        values = " or ".join(f"'{value}'" for value in choices.values())
-        message = f"'{self.name}' {reason} Set the read option {option} to {values}."
-        return AmbiguousInput(message, option, choices)
+        """Each front offers the choices in its own way. The note shows only in a traceback."""
+        message = f"'{self.name}' {reason} Set the read option {option}."
+        question = AmbiguousInput(message, option, choices)
+        ways = (f"{option}={value!r}" for value in choices.values())
+        question.add_note(f"In Python, pass {' or '.join(ways)}.")
+        return question
 
     def notes(self, files: int) -> tuple[str, ...]:
         """Each note once, naming its files unless it holds for all of them."""

@@ -28,7 +28,14 @@ NO_TIME_COLUMN = "none"
 WIDE, LONG, SIDE_BY_SIDE = "wide", "long", "side-by-side"
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _MILLISECONDS = re.compile(r"millitm|milli(?:second|sec)s?|msec", re.IGNORECASE)
-_DURATION = re.compile(r"[\W_](?:m?s|sec\w*|min\w*|h|hrs?|hours?)\W?$|run|elapsed|cycle", re.I)
+_DURATION = re.compile(r"[\W_](?:m?s|sec\w*|min\w*|h|hrs?|hours?)\W?$|elapsed", re.IGNORECASE)
+# "Sample time" is a moment, while "Operating time" is a tag.
+_MOMENT = re.compile(
+    r".*(?:dat[aeu]|stamp|stempel|fecha|serial|excel).*|ts|utc|"
+    r"(?:(?:local|utc|sample|event|log|record|start|end|uhr)[\W_]*)?"
+    r"(?:time|zeit|hora|heure|tijd|tempo|temps)(?:[\W_].*|\d+)?",
+    re.IGNORECASE,
+)
 _SHORT_CLOCK = re.compile(r"\d{1,2}\.\d\d")
 _SHORT_DATE = re.compile(r"\d{1,2}\D\d{1,2}\D\d\d")
 _MIDNIGHT = r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$"
@@ -178,13 +185,21 @@ def _numeric(outline: Outline, names: list[str], asked: str | None) -> list[Time
         sure = name == asked or ELAPSED_NAME.fullmatch(name)
         if not len(values) or not (sure or (rising if name else evenly)):
             continue
-        if _within(values, EXCEL_DAYS) and (name == asked or not _DURATION.search(name)):
+        if _within(values, EXCEL_DAYS) and (name == asked or _like_days(name, steps)):
             clock = _floats(outline.cells(at + 1))
             apart = _within(clock, (0, 1)) and TIME_NAME.fullmatch(names[at + 1])
             found.append(TimeColumn((at, at + 1) if apart else (at,), "serial"))
         scales = (10**power for power in (0, 3, 6, 9) if _within(values / 10**power, UNIX_SECONDS))
         found += [TimeColumn((at,), "epoch", scale) for scale in scales]
     return found
+
+
+def _like_days(name: str, steps: Floats) -> bool:
+    """Whether numbers in the range of Excel's dates are those, and no hour meter or totaliser."""
+    step = np.median(np.abs(steps)) if len(steps) else 0
+    if not name:
+        return bool(step < 1)
+    return bool(_MOMENT.fullmatch(name) and not _DURATION.search(name) and step <= 31)
 
 
 def _within(values: Floats, bounds: tuple[float, float]) -> bool:
