@@ -17,9 +17,8 @@ def thin(rows: Ints, most: int) -> Ints:
     """About `most` of the rows, evenly spread but in step with no cycle of the plant."""
     if len(rows) <= most:
         return rows
-    stride = len(rows) / most
-    counter = np.arange(most)
-    return rows[((counter + counter * _GOLDEN % 1) * stride).astype(np.intp)]
+    edges = np.arange(most + 1) * len(rows) // most
+    return rows[edges[:-1] + (np.arange(most) * _GOLDEN % 1 * np.diff(edges)).astype(np.intp)]
 
 
 def read_rows(table: TagTable, tag: str) -> Ints:

@@ -55,11 +55,10 @@ def test_missing_cells_do_not_move_rows_between_clusters():
 
 
 @given(st.integers(1, 5_000), st.integers(1, 500))
-def test_thinning_keeps_the_order_and_seldom_repeats_a_row(rows, most):
+def test_thinning_keeps_the_order_and_repeats_no_row(rows, most):
     picked = thin(np.arange(rows), most)
     assert len(picked) == min(rows, most)
-    assert (np.diff(picked) >= 0).all()
-    assert len(set(picked)) > 0.8 * len(picked)
+    assert (np.diff(picked) > 0).all()
 
 
 def test_a_steady_pick_can_be_picked_from_again():

@@ -16,6 +16,8 @@ _MOST_LEVELS = 60
 _MOST_CODES = 12
 _MOST_DECIMALS = 8
 _SCREENING_ROWS = 2_000
+# What a decaying filter leaves in place of zero. Its inverse would overflow.
+_DUST = 1e-30
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class Ledger:
             values = table.column(tag)
             # A lone 9999 is a wrong entry, not a convention.
             found = [code for code in missing_codes(values) if (values == code).sum() >= 3]
-            columns[tag] = np.where(np.isin(values, found), np.nan, values) if found else values
+            values = np.where(np.isin(values, found), np.nan, values) if found else values
+            dust = (np.abs(values) < _DUST) & (values != 0)
+            columns[tag] = np.where(dust, 0.0, values) if dust.any() else values
             codes.update(found)
         decimals = {tag: _decimals(values[sample]) for tag, values in columns.items()}
         groups = [group for tag in tags for group in _value_groups(tag, columns[tag][sample])]
