@@ -117,7 +117,7 @@ def scale() -> Iterator[Figure]:
     seconds, health = timed(lambda: assess(table, cleaned.findings))
     yield Figure(f"Health of {name}", f"{seconds:.2f} s")
     trends = cleaning_trends(table, cleaned, table.tags[-32::4])
-    figures = (availability_map(health), correlation_map(health), trends)
+    figures = (availability_map(health), correlation_map(health.related), trends)
     size = max(len(figure.to_json()) for figure in figures) / 1e6
     yield Figure("Largest Health chart", f"{size:.2f} MB", "≤ 2 MB", size <= 2)
 

@@ -101,6 +101,8 @@ def _opened(export: Export) -> Iterator[tuple[Any, Figure]]:
         drive.choose(page, "Target", export.target)
         seconds |= {title: _timed(_first_visit, page, title) for title in _PAGES[:-1]}
         seconds["Entries"] = _timed(drive.go, page, "Entries")
+        _label_by_limit(page, export)
+        seconds["Rare faults"] = _timed(drive.press, page, "Use these labels")
         each = ", ".join(f"{name} {value:.1f}" for name, value in seconds.items())
         peer = f"`read_csv` {export.read_csv_seconds:.2g} s"
         yield page, Figure(f"{export.name}, browser", f"{each} s; peak {size(peaks[0])}; {peer}")
@@ -110,6 +112,16 @@ def _first_visit(page: Any, title: str) -> float:
     idle: float = drive.go(page, title)
     ask = page.get_by_test_id("stMain").get_by_role("button", name="Run PCMCI")
     return idle + drive.press(page, "Run PCMCI") if ask.count() else idle
+
+
+def _label_by_limit(page: Any, export: Export) -> None:
+    drive.go(page, "Rare faults")
+    page.get_by_text("A limit on a tag").click()
+    drive.settle(page)
+    drive.choose(page, "Tag", export.target)
+    page.get_by_label("Fault above").fill(str(export.high))
+    page.keyboard.press("Enter")
+    drive.settle(page)
 
 
 def _reactions(page: Any) -> dict[str, float]:

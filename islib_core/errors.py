@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
+from islib_core.wording import joined
+
 
 class IslibError(Exception):
     """Base of every error that input or settings can cause."""
@@ -44,7 +46,7 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     quoted = [f"'{name}'" for name in names]
     if len(quoted) > most:
         quoted[most:] = [f"{len(quoted) - most} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return joined(quoted)
 
 
 def did_you_mean(name: object, known: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from islib_core.numerics.arrays import Floats, Mask
+from islib_core.wording import counted
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Sampling:
     def duration(self, rows: float) -> str:
         """So many rows as a length of time, such as "15 min"; as rows where there is no time."""
         if not self.timed:
-            return f"{rows:,.0f} row{'' if round(rows) == 1 else 's'}"
+            return counted(round(rows), "row")
         seconds = rows * self.period
         for unit, size, least in (("days", 86_400, 2), ("h", 3_600, 1), ("min", 60, 1)):
             if seconds >= least * size:

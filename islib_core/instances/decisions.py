@@ -9,9 +9,10 @@ import pandas as pd
 
 from islib_core.instances.diagnosis import RUNNING
 from islib_core.instances.recognition import UNKNOWN, recognise
-from islib_core.instances.regions import Regions, percent
+from islib_core.instances.regions import Regions
 from islib_core.instances.settings import RegionChoice, RegionChoices
 from islib_core.numerics.arrays import Floats, Mask
+from islib_core.wording import percent
 
 _MOST = 0.6
 _SOME = 0.15

@@ -7,6 +7,7 @@ import numpy as np
 from islib_core.data.table import TagTable
 from islib_core.instances.readings import column_means, column_quantiles, thin
 from islib_core.numerics.arrays import Floats, Ints
+from islib_core.wording import number
 
 _ROWS = 600
 
@@ -65,8 +66,7 @@ class Portrait:
 
 def reading(table: TagTable, tag: str, value: float) -> str:
     """A value as an engineer would write it, with its tag's unit."""
-    number = f"{value:,.0f}" if 1_000 <= abs(value) < 1e9 else f"{value:.3g}"
-    return f"{number} {table.units.get(tag, '')}".strip()
+    return f"{number(value)} {table.units.get(tag, '')}".strip()
 
 
 def what_sets_apart(table: TagTable, tags: list[str], shifts: Floats, median: Floats) -> str:

@@ -25,7 +25,9 @@ from islib_core.instances.settings import RegionProfile, RegionSettings
 from islib_core.instances.sketch import sketch
 from islib_core.instances.trees import TREE_TAGS, telling_tags
 from islib_core.numerics.arrays import Mask
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
+from islib_core.wording import percent
 
 _LEAST_EXPLAINED = 0.3
 
@@ -87,6 +89,7 @@ class Regions:
         return list(dict.fromkeys([*filter(None, [self.target]), *best]))[:count]
 
 
+@one_blas_thread
 def find_regions(
     data: Data, target: str | None = None, *, progress: Progress = SILENT, **options: Any
 ) -> Regions:
@@ -191,8 +194,3 @@ def _fewer_than_asked(found: int, asked: int | None) -> str:
 def _fingerprint(profiles: Mapping[int, RegionProfile]) -> str:
     text = "".join(profile.model_dump_json() for profile in profiles.values())
     return sha256(text.encode()).hexdigest()[:16]
-
-
-def percent(share: float) -> str:
-    """A share in words, never rounded to nothing."""
-    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}" if share < 0.1 else f"{share:.0%}"

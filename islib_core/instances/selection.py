@@ -10,11 +10,12 @@ from islib_core.data.intake import Data, as_table, usable_tags
 from islib_core.errors import DataError
 from islib_core.instances.drops import Drop, find_drops
 from islib_core.instances.recommendation import Recommendation, recommend
-from islib_core.instances.regions import percent
 from islib_core.instances.settings import WindowChoice, WindowSettings
 from islib_core.instances.window import Window, enlarge_window
 from islib_core.numerics.arrays import Ints, Mask, runs
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
+from islib_core.wording import percent
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class RowSelection:
         return f"{size} are enough: {where}. {_cost(max(advice.losses.values()))}"
 
 
+@one_blas_thread
 def select_rows(
     data: Data,
     target: str | None = None,

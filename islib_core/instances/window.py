@@ -26,7 +26,7 @@ from islib_core.instances.settings import WindowSettings
 from islib_core.instances.trees import TREE_TAGS, Tree, binned, telling_tags
 from islib_core.numerics.arrays import Ints, chunks
 from islib_core.numerics.moments import Moments
-from islib_core.numerics.parallel import thread_map
+from islib_core.numerics.parallel import one_blas_thread, thread_map
 from islib_core.progress import SILENT, Progress
 
 _TREE_CELLS = 200_000
@@ -66,6 +66,7 @@ class Window:
         )
 
 
+@one_blas_thread
 def enlarge_window(
     data: Data,
     target: str | None = None,

@@ -9,8 +9,8 @@ import pandas as pd
 from islib_core.monitoring.candidates import Candidate
 from islib_core.monitoring.metrics import Judged
 from islib_core.monitoring.paired import margin
-from islib_core.monitoring.wording import number, percent
 from islib_core.numerics.arrays import Floats, Mask
+from islib_core.wording import number, percent
 
 # Enough rows make any difference significant, and one long episode makes none so. Hence two sizes:
 # under the first nobody would act, and over the second everybody wants to be told.

@@ -27,6 +27,7 @@ from islib_core.monitoring.windows import count_recent
 from islib_core.numerics.arrays import Floats, Ints, Mask
 from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
+from islib_core.wording import counted
 
 _STATUSES = pd.CategoricalDtype(status.STATUSES)
 
@@ -93,11 +94,11 @@ class Monitor:
         learned = f"trained on {self.training_rows:,} rows ({self.training_span})"
         count = len(self.inputs)
         if self.target is None:
-            return f"The {self.model} model watches {count:,} tag{'s' * (count > 1)}, {learned}."
+            return f"The {self.model} model watches {counted(count, 'tag')}, {learned}."
         error = f"{self.validation_error**0.5:.3g} {self.units.get(self.target, '')}".strip()
         return (
-            f"The {self.model} model predicts '{self.target}' from {count:,} "
-            f"input{'s' * (count > 1)} with a held-out RMSE of {error}, {learned}."
+            f"The {self.model} model predicts '{self.target}' from {counted(count, 'input')} "
+            f"with a held-out RMSE of {error}, {learned}."
         )
 
     @one_blas_thread

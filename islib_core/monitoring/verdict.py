@@ -8,8 +8,8 @@ from islib_core.monitoring.candidates import Candidate
 from islib_core.monitoring.comparison_settings import MODEL_TITLES
 from islib_core.monitoring.differences import Entrant, Outcome, differences
 from islib_core.monitoring.metrics import Judged
-from islib_core.monitoring.wording import joined, number, percent
 from islib_core.numerics.arrays import runs
+from islib_core.wording import joined, number, percent
 
 _TOO_MANY_ALARMS = 0.1
 
@@ -58,7 +58,10 @@ def cautions(measures: Mapping[str, float], asked: float) -> list[str]:
     """What makes a model unfit for use, however it ranks. `asked` is its false-alarm rate."""
     found = []
     if measures.get("r2", 1) <= 0:
-        found.append(f"predicts the test rows no better than their mean (R² {measures['r2']:.2f})")
+        alarming = measures.get("alarm_rate", 0) > asked
+        unmarked = "; if its alarms are real faults, mark them" if alarming else ""
+        r2 = f"R² {measures['r2']:.2f}"
+        found.append(f"predicts the test rows no better than their mean ({r2}){unmarked}")
     too_many = max(_TOO_MANY_ALARMS, 3 * asked)
     if (rate := measures.get("false_alarm_rate", 0)) > too_many:
         found.append(f"alarms on {percent(rate)} of normal rows, where {percent(asked)} was asked")

@@ -9,6 +9,7 @@ from islib_core.numerics.arrays import runs
 from islib_core.rare_faults.evaluation import Evaluation
 from islib_core.rare_faults.labelling import FOLDS, Examples
 from islib_core.rare_faults.settings import Balance, ClassifierSettings
+from islib_core.wording import counted
 
 _WEAK_AUC = 0.7
 _SUSPICIOUS_AUC = 0.999
@@ -41,7 +42,7 @@ def _on_rows(examples: Examples) -> Iterator[str]:
     faults, episodes = int(examples.fault.sum()), len(runs(examples.fault)[0])
     yield (
         f"{faults:,} of {len(examples.fault):,} labelled training rows are faults "
-        f"({examples.fault.mean():.1%}), in {episodes:,} episode{'' if episodes == 1 else 's'}."
+        f"({examples.fault.mean():.1%}), in {counted(episodes, 'episode')}."
     )
     if episodes < FOLDS:
         yield (

@@ -4,12 +4,12 @@ import pandas as pd
 
 from islib_core.data.cleaning import review
 from islib_core.errors import listed
-from islib_core.monitoring.wording import percent
 from islib_core.reporting.figures.data import kept_trends, split_trends
 from islib_core.reporting.figures.health import availability_map
 from islib_core.reporting.figures.regions import ranking_bars, region_trends
 from islib_core.reporting.figures.window import window_curve
 from islib_core.reporting.report_parts import Chart, Section, Table
+from islib_core.wording import percent
 from islib_core.workflow import steps
 from islib_core.workflow.analysis import Analysis
 from islib_core.workflow.coverage_steps import COVERAGE

@@ -50,7 +50,7 @@ class MethodComparison:
         leanest = good["inputs"].idxmin()
         shared = int(self.stability.notna().all(axis=1).sum())
         return (
-            f"Every method picks {shared} of the {len(self.stability)} tags that any picks; "
+            f"All methods agree on {shared} of the {len(self.stability)} tags picked; "
             f"{METHODS[leanest].title} predicts the last period as well as any, with the fewest "
             f"inputs ({good.loc[leanest, 'inputs']})."
         )

@@ -12,6 +12,7 @@ from islib_core.data.sampling import Sampling
 from islib_core.data.table import Input, TagTable
 from islib_core.errors import DataError
 from islib_core.numerics.arrays import Ints
+from islib_core.numerics.parallel import one_blas_thread
 from islib_core.progress import SILENT, Progress
 from islib_core.variables.candidates import SCREENED_OUT, Candidates, find_candidates
 from islib_core.variables.counting import fewest_good, ridge_errors, variance_count
@@ -21,6 +22,7 @@ from islib_core.variables.preparing import prepared
 from islib_core.variables.problem import Problem, Ranked
 from islib_core.variables.settings import VariableSettings
 from islib_core.variables.usable_rows import affordable_lag, usable_rows
+from islib_core.wording import counted
 
 _LONGEST_CURVE = 60
 _POOR_R2 = 0.3
@@ -75,8 +77,8 @@ class Selection:
         count, (tag, lag) = len(self.inputs), self.inputs[0]
         searched = self.ranking["tag"].nunique()
         return (
-            f"{METHODS[self.settings.method].title} selects {count} input{'s' * (count > 1)} from "
-            f"{len(self.tags)} of {searched} tag{'s' * (searched > 1)}, led by '{tag}' "
+            f"{METHODS[self.settings.method].title} selects {counted(count, 'input')} from "
+            f"{len(self.tags)} of {counted(searched, 'tag')}, led by '{tag}' "
             f"{self.delay(lag)}; held-out R² is {self.r2:.2f}."
         )
 
@@ -99,6 +101,7 @@ class Selection:
         return f"{self.sampling.duration(lag)} earlier" if lag else "at the same time"
 
 
+@one_blas_thread
 def select_variables(
     data: Data,
     target: str,

@@ -101,6 +101,7 @@ def reduce(data: Data, target: str | None = None, *, progress: Progress = SILENT
     Every suggestion is taken and every row may be learned from. For other choices, or to keep a
     test period back, use `Analysis`.
     """
+    target = None if target is None else str(target)
     analysis = Analysis(data, Recipe(goal=Goal.of(target=target, test_share=0)))
     found = analysis.result(REDUCTION, progress)
     return replace(found, fate=like_input(found.fate, data))

@@ -15,9 +15,9 @@ from islib_core.errors import DataError, listed
 from islib_core.monitoring import status
 from islib_core.monitoring.events import alarm_events, find_events
 from islib_core.monitoring.monitor import Monitor
-from islib_core.monitoring.wording import joined, percent
 from islib_core.progress import SILENT, Progress
 from islib_core.rare_faults.classifier import Classifier
+from islib_core.wording import counted, joined, percent
 
 Model = Monitor | Classifier
 
@@ -45,11 +45,11 @@ class Scored:
     @property
     def summary(self) -> str:
         rows, counts, events = len(self.scores), self.counts, len(self.events)
-        where = f"{rows:,} row{'s' * (rows != 1)} ({TagTable(self.scores).span})"
+        where = f"{counted(rows, 'row')} ({TagTable(self.scores).span})"
         shares = [f"{percent(count / rows)} {name}" for name, count in counts.items() if count]
         if counts[status.NO_DATA] + counts.get(status.STOPPED, 0) == rows:
             return f"Nothing could be judged in {where}: {joined(shares)}."
-        found = f"{events:,} alarm event{'s' * (events > 1)}" if events else "No alarms"
+        found = counted(events, "alarm event") if events else "No alarms"
         return f"{found} in {where}: {joined(shares)}."
 
 

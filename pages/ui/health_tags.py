@@ -87,7 +87,7 @@ def correlation(health: Health, work: Workspace) -> None:
         return
     left, right = st.columns([5, 2])
     with left:
-        chart(correlation_map(health))
+        chart(correlation_map(health.related))
         if len(health.related) < len(health.correlation):
             st.caption(f"The {len(health.related)} tags with the strongest partners.")
         notes([*health.notes, "Shutdowns make most tags correlate. Exclude them to see the rest."])

@@ -9,6 +9,7 @@ from islib_core.rare_faults.classifier import Classifier
 from islib_core.rare_faults.settings import BALANCE_NAMES, AlarmChoice
 from islib_core.rare_faults.study import FaultStudy
 from islib_core.reporting.figures import rare_faults as figures
+from islib_core.reporting.figures.health import correlation_map
 from pages.ui.charts import chart
 from pages.ui.forms import bound
 from pages.ui.workspace import decide
@@ -76,7 +77,7 @@ def _balancing(study: FaultStudy) -> None:
 
 
 def _inputs(study: FaultStudy) -> None:
-    _side_by_side(figures.sensitivity_bars(study), figures.correlation_map(study))
+    _side_by_side(figures.sensitivity_bars(study), correlation_map(study.correlation))
 
 
 def _sample_size(study: FaultStudy) -> None:

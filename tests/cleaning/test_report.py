@@ -67,7 +67,7 @@ def test_figures_keep_names_as_text_and_codes_off_the_scale(table):
     cleaned = clean(table, outliers="three-sigma")
     health = assess(table, cleaned.findings)
     trend = cleaning_trends(table, cleaned, [name, "dead"])
-    for figure in (availability_map(health), correlation_map(health), trend):
+    for figure in (availability_map(health), correlation_map(health.related), trend):
         assert "&lt;a href" in str(figure.to_dict())
         assert name not in str(figure.to_dict())
     drawn = {trace.name: trace.y for trace in trend.data if trace.yaxis == "y2"}

@@ -4,7 +4,7 @@ from sklearn import metrics as reference
 
 from islib_core.monitoring import metrics
 from islib_core.monitoring.metrics import Judged
-from islib_core.monitoring.wording import number, percent
+from islib_core.wording import number, percent
 
 
 def mask(picture):

@@ -26,7 +26,7 @@ def test_finds_the_example_plants_modes_and_says_why(plant, supervised):
     stop = regions.ranking.query("suggestion == 'reject'").iloc[0]
     assert stop["reason"] == "FI-101 Feed flow and 7 other tags near zero: looks like a shutdown."
     assert stop["visits"] == 2
-    assert regions.summary == "1 of 4 regions looks like a shutdown: 7.0% of rows."
+    assert regions.summary == "1 of 4 regions looks like a shutdown: 7% of rows."
     assert regions.ranking["mse"].is_monotonic_increasing
     assert regions.ranking["apart"].str.contains(r"Feed flow high \(125 t/h\)").sum() == 1
 

@@ -50,3 +50,8 @@ def test_a_model_of_the_reduced_table_knows_the_codes_and_shutdowns_that_were_re
     stopped = plant.regimes == "stopped"
     assert set(status[stopped]) == {"plant stopped"}
     assert set(status[~stopped & (frame["l"] == -9999)]) == {"no data"}
+
+
+def test_columns_may_be_numbered(plant):
+    frame = plant.table.frame[plant.table.tags].set_axis(range(15), axis=1)
+    assert not il.reduce(frame, 11).kept[plant.regimes == "stopped"].any()

@@ -12,6 +12,7 @@ from islib_core.data.health.outliers import Outliers
 from islib_core.data.health.reasons import Reason
 from islib_core.data.table import TagTable
 from islib_core.errors import listed
+from islib_core.wording import counted, joined
 
 Changes = Mapping[str, Sequence[Flag]]
 
@@ -22,10 +23,6 @@ _CELLS = {
     Reason.SPIKE: "spike",
     Reason.OUTLIER: "outlier",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def tag_account(
@@ -54,7 +51,7 @@ def summary(changes: Changes, tags: int, left_out: int, dropped: pd.Series) -> s
     cells = [counted(counts[reason], noun) for reason, noun in _CELLS.items() if counts[reason]]
     done = []
     if cells:
-        done.append(f"treats {_joined(cells)} as missing")
+        done.append(f"treats {joined(cells)} as missing")
     if counts[Reason.FILLED]:
         done.append(f"fills {counted(counts[Reason.FILLED], 'cell')}")
     if left_out:
@@ -116,7 +113,3 @@ def _treatments(rule: TagRule, finding: Finding) -> Iterator[str]:
         yield f"averaged over {rule.smoothing_rows} rows"
     if rule.offset or rule.scale != 1:
         yield f"scaled as (x − {rule.offset:.6g}) / {rule.scale:.6g}"
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -12,6 +12,7 @@ from islib_core.monitoring.metrics import over_limit
 from islib_core.monitoring.monitor import Monitor
 from islib_core.reporting.figures.style import ALARM, MAIN, MUTED, PALETTE, SECOND, figure, text
 from islib_core.reporting.figures.trends import Line, Panel, Shade, trends
+from islib_core.wording import counted
 
 # A squared residual dips towards zero, which a log axis would give most of its height.
 _LOWEST_RATIO = 0.01
@@ -53,7 +54,7 @@ def contribution_bars(explanation: Explanation) -> go.Figure:
     shares = explanation.shares
     names, values = list(shares.index[:_MOST_BARS]), list(shares.iloc[:_MOST_BARS])
     if others := len(shares) - len(names):
-        names.append(f"{others} other{'s' * (others > 1)}")
+        names.append(counted(others, "other"))
         values.append(shares.iloc[_MOST_BARS:].sum())
     places = list(range(len(names)))
     bars = go.Bar(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from islib_core.data.cleaning.cleaner import Cleaned
@@ -77,13 +78,12 @@ def availability_map(health: Health, tags: Sequence[str] = ()) -> go.Figure:
     )
 
 
-def correlation_map(health: Health) -> go.Figure:
-    """The correlation of the most closely related tags, with those that move together adjoining."""
-    names = [text(tag) for tag in health.related.columns]
+def correlation_map(correlation: pd.DataFrame) -> go.Figure:
+    names = [text(tag) for tag in correlation.columns]
     axis = {"type": "category", "dtick": 1, "showgrid": False}
     cells = {
         "type": "heatmap",
-        **{"x": names, "y": names, "z": health.related.to_numpy(), "zmin": -1, "zmax": 1},
+        **{"x": names, "y": names, "z": correlation.to_numpy(), "zmin": -1, "zmax": 1},
         "colorscale": [(0, ALARM), (0.5, faded(MUTED, 0.1)), (1, MAIN)],
         "colorbar": {"title": {"text": "Correlation"}, "thickness": 12},
         "hovertemplate": "%{x}<br>%{y}<br>%{z:.3f}<extra></extra>",

@@ -11,11 +11,11 @@ from islib_core.data.sampling import Sampling
 from islib_core.data.table import TagTable
 from islib_core.monitoring.comparison import Comparison
 from islib_core.monitoring.tuning import Tuning
-from islib_core.monitoring.wording import number, percent
 from islib_core.numerics.arrays import Mask, spread
 from islib_core.reporting.figures.events import statistic_panel
 from islib_core.reporting.figures.style import ALARM, MAIN, MUTED, SECOND, colour, figure, text
 from islib_core.reporting.figures.trends import Line, Panel, Shade, tag_trends, trends
+from islib_core.wording import number, percent
 
 _MOST_DOTS = 3_000
 _BINS = 60

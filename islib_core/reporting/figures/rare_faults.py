@@ -15,7 +15,6 @@ from islib_core.reporting.figures.style import (
     GOOD,
     MAIN,
     MUTED,
-    SECOND,
     colour,
     faded,
     figure,
@@ -137,25 +136,6 @@ def sensitivity_bars(study: FaultStudy, most: int = 15) -> go.Figure:
         x="Error with the input held at its mean ÷ usual error",
         height=400,
         yaxis={"autorange": "reversed", "type": "category"},
-    )
-
-
-def correlation_map(study: FaultStudy) -> go.Figure:
-    names = [text(tag) for tag in study.correlation.index]
-    return figure(
-        go.Heatmap(
-            x=names,
-            y=names,
-            z=study.correlation.round(3).to_numpy(),
-            zmin=-1,
-            zmax=1,
-            colorscale=[SECOND, faded(MUTED, 0.1), MAIN],
-            colorbar={"thickness": 10, "title": {"text": "Correlation", "side": "right"}},
-            hovertemplate="%{y}<br>%{x}<br>%{z}<extra></extra>",
-        ),
-        height=400,
-        xaxis={"type": "category", "tickangle": 45},
-        yaxis={"autorange": "reversed", "type": "category", "showgrid": False},
     )
 
 

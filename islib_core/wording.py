@@ -17,3 +17,8 @@ def number(value: float) -> str:
 
 def joined(parts: Sequence[str], last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
