@@ -1,6 +1,7 @@
 """Things that look like something else: tags like dates, names like readings, text like bytes."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from islib_core.errors import AmbiguousInput, ReadError
@@ -71,3 +72,30 @@ def test_a_question_names_its_option_once_and_tells_python_the_choices(read):
     with pytest.raises(AmbiguousInput, match="pass date_order='day-first' or") as asked:
         read("Time,A\n03/04/2024 10:00,1\n03/04/2024 10:01,2\n")
     assert str(asked.value).endswith("Set the read option date_order.")
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%Y%m%d%H%M%S", "%d%b%y:%H:%M:%S", "%a %b %d %H:%M:%S %Y", "%I:%M %p %d/%m/%Y"]
+)
+def test_unusual_dates_need_no_telling_name(read, spelling):
+    times = pd.date_range("2024-03-30", periods=30, freq="7h")
+    table = read("When,Flow\n" + "".join(f"{time:{spelling}},1.5\n" for time in times))
+    assert (list(table.index), table.tags) == (list(times), ["Flow"])
+
+
+def test_a_measured_duration_is_not_added_to_the_time(read):
+    assert read("Time,msec\n2024-03-14 10:00,51.5\n2024-03-14 10:01,49.5\n").tags == ["msec"]
+
+
+def test_empty_rows_without_times_end_a_segment_but_double_spacing_does_not(read):
+    table = read("A,B\n1.5,2\n2.5,3\n,\n,\n3.5,4\n4.5,5\n")
+    assert list(table.starts) == [True, False, True, False]
+    assert any("under row 3" in note for note in table.notes)
+    assert read("A,B\n1.5,2\n\n2.5,3\n\n3.5,4\n").starts.sum() == 1
+
+
+def test_a_no_break_space_does_not_split_a_tag_of_a_long_file(read):
+    names = ["Feed\xa0flow", "Feed flow", "Feed flow", ""]
+    rows = "".join(f"2024-03-1{n},{name},{n}.5\n" for n, name in enumerate(names))
+    table = read("Time,TagName,Value\n" + rows)
+    assert (table.tags, list(table.column("Feed flow"))) == (["Feed flow"], [0.5, 1.5, 2.5])

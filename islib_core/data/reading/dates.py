@@ -37,8 +37,12 @@ _DATE = re.compile(
     rf"(?P<end>[.日]?)(?:(?P<join>T| at |[\s,_:-]{{1,3}}){_CLOCK}{_ZONE})?"
 )
 _PACKED = re.compile(
-    r"(?:(?:19|20)\d\d[01]\d[0-3]\d|(?P<sas>\d\d[A-Za-z]{3}\d{4}))"
+    r"(?:(?:19|20)\d\d[01]\d[0-3]\d|\d\d[A-Za-z]{3}(?P<sas>\d{4}|\d\d(?=:)))"
     rf"(?:(?P<join>[T_ :-]?)(?:(?P<packed>\d{{4}}(?:\d\d)?)|{_CLOCK}){_ZONE})?"
+)
+# A clock that stands before the date or before its year, as in "Thu Mar 14 10:00:00 2024".
+_EARLY_CLOCK = re.compile(
+    r"^(|.* )(\d\d?:\d\d(?::\d\d)?(?: [AP]M)?),? (\d{4}|\d+[-/.]\w+[-/.]\d+)$"
 )
 
 
@@ -57,10 +61,12 @@ class DateSpelling:
 def date_spelling(text: str) -> DateSpelling | None:
     """The spelling of a date with or without a time of day, or None for any other text."""
     swaps: dict[str, str] = {}
+    if early := _EARLY_CLOCK.match(text):
+        text, swaps[_EARLY_CLOCK.pattern] = early.expand(r"\1\3 \2"), "${1}${3} ${2}"
     if found := _DATE.fullmatch(text):
         dates = _date_formats(found, swaps)
     elif found := _PACKED.fullmatch(text):
-        dates = {ANY_ORDER: "%d%b%Y" if found["sas"] else "%Y%m%d"}
+        dates = {ANY_ORDER: {0: "%Y%m%d", 2: "%d%b%y", 4: "%d%b%Y"}[len(found["sas"] or "")]}
     if not found or not dates:
         return None
     if found["join"] is None:

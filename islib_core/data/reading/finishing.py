@@ -95,6 +95,8 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
         record.note(f"Kept as text, not as a measurement: {listed(labels)}.")
     breaks = np.zeros(part.length, dtype=bool)
     breaks[part.breaks] = True
+    if part.lines is not None and not isinstance(index, pd.DatetimeIndex):
+        breaks[_after_holes(part.lines, record)] = True
     return TagTable(
         _frame(columns, tags, index),
         units={name: column.unit for name, column in columns.items() if column.unit},
@@ -103,6 +105,18 @@ def make_table(part: Part, index: pd.Index, record: Record) -> TagTable:
         breaks=breaks if breaks[1:].any() else None,
         source_rows=part.lines,
     )
+
+
+def _after_holes(lines: Ints, record: Record) -> Ints:
+    """Without times, only the row numbers show where samples may be missing."""
+    steps = np.diff(lines)
+    rows = np.flatnonzero(steps > steps.min(initial=2)) + 1
+    if len(rows):
+        record.note(
+            f"Rows without readings were left out in {count(len(rows), 'place')}, first under row "
+            f"{lines[rows[0] - 1]}. No lag reaches across them."
+        )
+    return rows
 
 
 def _frame(columns: dict[str, Column], tags: set[str], index: pd.Index) -> pd.DataFrame:

@@ -1,9 +1,11 @@
 """The long layout: a row for each reading, which names its tag."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from islib_core.data.reading import spelling
 from islib_core.data.reading.columns import Column, Part, Times
@@ -120,6 +122,16 @@ def long_parts(sheet: Sheet, times: Times) -> list[Part]:
     return parts
 
 
+def _spelled_alike(names: pd.Categorical) -> pd.Categorical:
+    """Names that differ only in how a space or an accent is encoded take their commonest form."""
+    forms = [unicodedata.normalize("NFKC", name) for name in names.categories]
+    if len(set(forms)) == len(forms):
+        return names
+    commonest = {forms[code]: code for code in np.argsort(names.value_counts().to_numpy())}
+    codes = np.array([*(commonest[form] for form in forms), -1])
+    return pd.Categorical.from_codes(codes[names.codes], names.categories)
+
+
 def _readings(
     sheet: Sheet, tag_names: Column, values: Column, times: Times
 ) -> tuple[list[str], Ints, Ints]:
@@ -128,6 +140,7 @@ def _readings(
     text = tag_names.text()
     tags = list(text.categories)
     refuse_past(MAX_TAGS, len(tags), record.name, "tags")
+    text = _spelled_alike(text)
     events = [code for code, tag in enumerate(tags) if _LOGGER_EVENT.fullmatch(tag)]
     is_event = np.isin(text.codes, events)
     rows = timed_rows(sheet, sheet.stamps[0], times, ~np.isnan(values.numbers) & ~is_event)

@@ -36,6 +36,7 @@ _MOMENT = re.compile(
     r"(?:time|zeit|hora|heure|tijd|tempo|temps)(?:[\W_].*|\d+)?",
     re.IGNORECASE,
 )
+_PACKED_TIME = re.compile(r"20\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d(?:[0-5]\d){1,2}")
 _SHORT_CLOCK = re.compile(r"\d{1,2}\.\d\d")
 _SHORT_DATE = re.compile(r"\d{1,2}\D\d{1,2}\D\d\d")
 _MIDNIGHT = r"[ T](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$"
@@ -104,6 +105,7 @@ def find_time_columns(outline: Outline, names: list[str], record: Record) -> lis
         found = [max(found, key=lambda each: _fitness(each, outline, names))]
         record.note(f"Of several times, that in column {found[0].positions[0] + 1} was used.")
     extra = [at for at, name in enumerate(names) if _MILLISECONDS.fullmatch(name)]
+    extra = [at for at in extra if not (_floats(outline.cells(at)) % 1).any()]
     if extra and len(found) == 1 and found[0].form == "text":
         return [replace(found[0], positions=(*found[0].positions, extra[0]), milliseconds=True)]
     return found
@@ -142,6 +144,8 @@ def _written(outline: Outline, names: list[str]) -> list[TimeColumn]:
     """Dates in text, each with the clock beside it if it has none of its own."""
     packed = [at for at in outline.positions(Kind.NUMBER) if TIME_NAME.fullmatch(names[at])]
     candidates = sorted([*outline.positions(Kind.TIME), *packed])
+    if not candidates and _mostly(outline.cells(0), _PACKED_TIME.fullmatch):
+        candidates = [0]
     clocks = {at for at in candidates if _mostly(outline.cells(at), _is_clock)}
     dates = [at for at in candidates if _mostly(outline.cells(at), date_spelling)]
     # 18.30.00 is spelled like a date as well. Of two such columns, the first is the date.
