@@ -81,7 +81,7 @@ def settle(page, quiet_ms=400):
     return page.evaluate(
         """quiet => new Promise((done, fail) => {
             const began = performance.now()
-            let since = began
+            let since = began, wasBusy = true
             const timer = setInterval(() => {
                 const busy = !document.querySelector('[data-test-script-state=notRunning] h1')
                     || document.querySelector('[data-testid=stProgress], [data-stale=true], '
@@ -89,7 +89,8 @@ def settle(page, quiet_ms=400):
                     || [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
                         .some(chart => chart.offsetParent && !chart.querySelector('.main-svg'))
                 const now = performance.now()
-                if (busy) since = now
+                if (busy || wasBusy) since = now
+                wasBusy = busy
                 if (now - since > quiet) { clearInterval(timer); done(now - since) }
                 if (now - began > 300000) { clearInterval(timer); fail('still busy') }
             }, 10)
