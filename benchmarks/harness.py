@@ -30,9 +30,13 @@ def public_data() -> Path:
 
 
 def timed(work: Callable[[], Any], budget: float = 2.0) -> tuple[float, Any]:
-    """The best time of up to five runs, stopping once `budget` seconds are spent, and a result."""
+    """The best of up to five runs, and a result.
+
+    It stops once `budget` seconds are spent, or thrice that before the third run: a first run
+    also pays for memory that the system has yet to hand over.
+    """
     times: list[float] = []
-    while len(times) < 5 and sum(times) < budget:
+    while len(times) < 5 and sum(times) < budget * (3 if len(times) < 3 else 1):
         start = perf_counter()
         result = work()
         times.append(perf_counter() - start)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from warnings import catch_warnings
 
 import pandas as pd
 
@@ -61,4 +62,5 @@ def _write(path: Path, rows: int, tags: int) -> None:
 
 
 def _read_csv(path: Path) -> float:
-    return timed(lambda: pd.read_csv(path, low_memory=False).shape)[0]
+    with catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return timed(lambda: pd.read_csv(path).shape)[0]

@@ -20,7 +20,7 @@ from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import Kind
 from islib_core.data.reading.time_columns import TimeColumn, find_time_columns
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1 << 22
 _LEAST_BYTES, _LARGE_BYTES = 1 << 18, 10**9
 _BYTES_PER_COLUMN = 128
 

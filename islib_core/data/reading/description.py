@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from islib_core.data.reading.record import count
 from islib_core.data.reading.settings import ReadOptions
 from islib_core.data.table import TagTable
+from islib_core.wording import counted
 
 
 def summary(table: TagTable) -> str:
-    labels = f" and {count(len(table.labels), 'label')}" if table.labels else ""
+    labels = f" and {counted(len(table.labels), 'label')}" if table.labels else ""
     step = f", usually {table.sampling.duration(1)} apart" if table.sampling.timed else ""
-    rows, tags = count(len(table), "row"), count(len(table.tags), "tag")
+    rows, tags = counted(len(table), "row"), counted(len(table.tags), "tag")
     return f"{rows} of {tags}{labels}, {table.span}{step}."
 
 

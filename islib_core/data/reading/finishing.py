@@ -14,12 +14,13 @@ from islib_core.data.reading.columns import Column, Part, stacked
 from islib_core.data.reading.counters import ROW_INDEX
 from islib_core.data.reading.decimal_mark import shown_decimal
 from islib_core.data.reading.numbers import POINT, as_numbers
-from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.record import Record
 from islib_core.data.reading.reshaping import IGNITION_TIME
 from islib_core.data.reading.spelling import KNOWN_STATE, UNIT
 from islib_core.data.table import TagTable
 from islib_core.errors import listed
 from islib_core.numerics.arrays import Floats, Ints
+from islib_core.wording import counted
 
 _WITH_UNIT = re.compile(r"([-+]?\d[\d.,]*)(?:\s*([%‰°º].*)|\s+(\S+))")
 _DAMAGED = re.compile(r"[-+]?\d[\d.,]*[.,][\d.,]*")
@@ -113,7 +114,7 @@ def _after_holes(lines: Ints, record: Record) -> Ints:
     rows = np.flatnonzero(steps > steps.min(initial=2)) + 1
     if len(rows):
         record.note(
-            f"Rows without readings were left out in {count(len(rows), 'place')}, first under row "
+            f"Rows without readings were left out in {counted(len(rows), 'place')}, first under row "
             f"{lines[rows[0] - 1]}. No lag reaches across them."
         )
     return rows
@@ -139,12 +140,12 @@ def _note_states(states: dict[str, dict[str, int]], record: Record) -> None:
         return
     commonest = [word[:40] for word, _ in totals.most_common(3)]
     record.note(
-        f"Found {count(totals.total(), 'bad state')} in {count(len(states), 'tag')}, such as "
+        f"Found {counted(totals.total(), 'bad state')} in {counted(len(states), 'tag')}, such as "
         f"{listed(commonest)}. They count as missing."
     )
     if damaged := {word: n for word, n in totals.items() if _DAMAGED.fullmatch(word)}:
         tags = [tag for tag, found in states.items() if found.keys() & damaged.keys()]
         record.note(
-            f"Found {count(sum(damaged.values()), 'damaged number')} in {listed(tags, 3)}, such as "
+            f"Found {counted(sum(damaged.values()), 'damaged number')} in {listed(tags, 3)}, such as "
             f"'{next(iter(damaged))}'. Their decimal mark is unclear, so they count as missing."
         )

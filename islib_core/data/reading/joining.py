@@ -7,9 +7,10 @@ import numpy as np
 
 from islib_core.data.reading.columns import Column, Part, placed
 from islib_core.data.reading.limits import MAX_CELLS, MAX_TAGS, refuse_past
-from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.record import Record
 from islib_core.errors import listed
 from islib_core.numerics.arrays import Ints
+from islib_core.wording import counted
 
 
 def join_files(files: Sequence[Part], names: Sequence[str], record: Record) -> Part:
@@ -106,10 +107,10 @@ def _keep_disagreements(
             turns[later][moved] += held[slots[later][moved]]
             agreed, disagreed = agreed + len(here) - differs.sum(), disagreed + differs.sum()
     if agreed:
-        record.note(f"The files overlap. Kept {count(agreed, 'shared row')} once.")
+        record.note(f"The files overlap. Kept {counted(agreed, 'shared row')} once.")
     if disagreed:
         record.note(
-            f"At {count(disagreed, 'time')} the files disagree on a value. Both rows were kept."
+            f"At {counted(disagreed, 'time')} the files disagree on a value. Both rows were kept."
         )
 
 

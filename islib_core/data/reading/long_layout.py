@@ -12,11 +12,11 @@ from islib_core.data.reading.columns import Column, Part, Times
 from islib_core.data.reading.counters import is_counter
 from islib_core.data.reading.limits import MAX_TAGS, refuse_past
 from islib_core.data.reading.quality import apply_quality, quality_kind
-from islib_core.data.reading.record import count
 from islib_core.data.reading.sheet import Sheet
 from islib_core.data.reading.timeline import timed_rows
 from islib_core.errors import listed
 from islib_core.numerics.arrays import Ints
+from islib_core.wording import counted
 
 _LOGGER_EVENT = re.compile(r"\$RT_\w+\$")
 _ABOUT_THE_TAG = (spelling.UNIT_NAME, spelling.DESCRIPTION_NAME)
@@ -148,6 +148,6 @@ def _readings(
     if events:
         record.note(f"Left out the logger's own {listed(tags[code] for code in events)} rows.")
     if nameless.any():
-        record.note(f"Left out {count(nameless.sum(), 'row')} with no tag name.")
+        record.note(f"Left out {counted(nameless.sum(), 'row')} with no tag name.")
     rows = rows[~nameless & ~is_event[rows]]
     return tags, text.codes[rows], rows

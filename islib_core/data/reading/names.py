@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from islib_core.data.reading import spelling
 from islib_core.data.reading.header import Outline, Row
-from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.record import Record
 from islib_core.data.reading.spelling import Kind, kind_of, unguarded
+from islib_core.wording import counted
 
 COMMA_ADVICE = "If commas are both separator and decimal mark, export it again with semicolons."
 _MOST_HEADER_ROWS = 20
@@ -45,7 +46,7 @@ def read_header(outline: Outline, separator: str, record: Record) -> Header:
     if units:
         record.note(f"Row {rows.index(units) + 1} holds the units.")
     if skipped := sum(map(any, outline.above)) - sum(map(any, (names, units, descriptions))):
-        record.note(f"Skipped {count(skipped, 'row')} above the data.")
+        record.note(f"Skipped {counted(skipped, 'row')} above the data.")
     width = max(len(outline.kinds), len(names))
     names = [" ".join(unguarded(name).splitlines()) for name in _padded(names, width)]
     return Header(
@@ -175,7 +176,7 @@ def _check_names(row: Row, at: int, outline: Outline, record: Record) -> None:
     filled = outline.positions(Kind.NUMBER, Kind.TEXT)
     if filled and filled[-1] >= len(row) > 0 and len(times) < 2:
         raise record.error(
-            f"has {count(len(row), 'name')} in row {at + 1} but {filled[-1] + 1} cells in the rows "
+            f"has {counted(len(row), 'name')} in row {at + 1} but {filled[-1] + 1} cells in the rows "
             f"under it. {COMMA_ADVICE} Otherwise set the read option header_row."
         )
 

@@ -6,8 +6,9 @@ from collections import Counter
 import numpy as np
 
 from islib_core.data.reading.columns import Column
-from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.record import Record
 from islib_core.errors import listed
+from islib_core.wording import counted
 
 _NAME = re.compile(
     r"(?P<stem>.*?)[\W_]*(?P<kind>quality[ _]?detail|opc[ _]?quality|"
@@ -112,7 +113,7 @@ def apply_quality(
     record.decide(use_quality=True)
     record.note(
         f"The quality in {listed(dict.fromkeys(names[at] for at in owned), 3)} was not good for "
-        f"{count(masked, 'reading')}. Such readings count as missing."
+        f"{counted(masked, 'reading')}. Such readings count as missing."
     )
     return kept
 

@@ -78,8 +78,3 @@ class Record:
             if name in options:
                 options[f"usual_{name}"] = options.pop(name)
         return options
-
-
-def count(number: int, thing: str) -> str:
-    """Such as "1 row" or "1,200 rows"."""
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

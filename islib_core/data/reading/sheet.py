@@ -10,10 +10,10 @@ from islib_core.data.reading.blocks import Block, Words
 from islib_core.data.reading.body import Body
 from islib_core.data.reading.columns import Column
 from islib_core.data.reading.names import COMMA_ADVICE
-from islib_core.data.reading.record import count
 from islib_core.data.reading.stamps import Stamps
 from islib_core.errors import listed
 from islib_core.numerics.arrays import Floats, Ints, Mask
+from islib_core.wording import counted
 
 _SUMMARY = re.compile(
     r"(?:grand )?totals?|sum|summe|average|avg|mean|median|min(?:imum)?|max(?:imum)?|std.*|count",
@@ -135,7 +135,7 @@ def _report_oddities(body: Body, blocks: list[Block], first_lines: Ints) -> None
         short += [first + row for row in block.short if block.has_numbers[row]]
         unclear += [first + row for row in block.unclear]
     if unclear:
-        rows = count(len(unclear), "row")
+        rows = counted(len(unclear), "row")
         found = f"{rows} whose cells do not match the header, first row {unclear[0]}"
         if too_many(len(unclear), first_lines[-1] - first_lines[0]):
             advice = COMMA_ADVICE if body.record.decided.get("separator") == "comma" else _ADVICE
@@ -143,7 +143,7 @@ def _report_oddities(body: Body, blocks: list[Block], first_lines: Ints) -> None
         record.note(f"Left out {found}: there is no telling which cell is which.")
     if short and len(body.time_columns) < 2:
         record.note(
-            f"Found {count(len(short), 'row')} with too few cells, first row {short[0]}. "
+            f"Found {counted(len(short), 'row')} with too few cells, first row {short[0]}. "
             "The last tags were taken to be the missing ones."
         )
     if grouped := sorted({at for block in blocks for at in block.grouped}):

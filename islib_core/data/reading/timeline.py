@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from islib_core.data.reading.columns import Part, Times
-from islib_core.data.reading.record import Record, count
+from islib_core.data.reading.record import Record
 from islib_core.data.reading.sheet import MOST_TRAILER_ROWS, Sheet, too_many
 from islib_core.data.reading.stamps import Stamps
 from islib_core.numerics.arrays import Ints, Mask
+from islib_core.wording import counted
 
 _MINUTE = 60_000_000
 
@@ -27,17 +28,17 @@ def timed_rows(sheet: Sheet, stamps: Stamps, times: Times, has_numbers: Mask) ->
     if 0 < trailing <= min(MOST_TRAILER_ROWS, len(rows)):
         lost = lost[:-trailing]
         record.note(
-            f"Left out {count(trailing, 'row')} without a time under the data, such as totals."
+            f"Left out {counted(trailing, 'row')} without a time under the data, such as totals."
         )
     if too_many(len(lost), len(rows)) or len(lost) > len(rows):
         raise record.error(
-            f"has {count(len(lost), 'row')} whose time is missing or cannot be read, first row "
+            f"has {counted(len(lost), 'row')} whose time is missing or cannot be read, first row "
             f"{sheet.lines(lost)[0]}. Write every date the same way, and check the read options "
             "date_order and time_column."
         )
     if len(lost):
         record.note(
-            f"Left out {count(len(lost), 'row')} whose time is missing or cannot be read, "
+            f"Left out {counted(len(lost), 'row')} whose time is missing or cannot be read, "
             f"first row {sheet.lines(lost)[0]}."
         )
     return rows
@@ -128,7 +129,7 @@ def _to_utc(times: Times, zone: tzinfo) -> Times:
 def time_index(times: Times, name: str, zone: tzinfo | None, record: Record) -> pd.DatetimeIndex:
     if repeats := int((times[1:] == times[:-1]).sum()):
         record.note(
-            f"Kept {count(repeats, 'row')} with the same time as the row before, as happens "
+            f"Kept {counted(repeats, 'row')} with the same time as the row before, as happens "
             "when the clocks go back."
         )
     index = pd.DatetimeIndex(times, name=name)
