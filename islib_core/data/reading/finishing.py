@@ -114,8 +114,8 @@ def _after_holes(lines: Ints, record: Record) -> Ints:
     rows = np.flatnonzero(steps > steps.min(initial=2)) + 1
     if len(rows):
         record.note(
-            f"Rows without readings were left out in {counted(len(rows), 'place')}, first under row "
-            f"{lines[rows[0] - 1]}. No lag reaches across them."
+            f"Rows without readings were left out in {counted(len(rows), 'place')}, first under "
+            f"row {lines[rows[0] - 1]}. No lag reaches across them."
         )
     return rows
 
@@ -146,6 +146,7 @@ def _note_states(states: dict[str, dict[str, int]], record: Record) -> None:
     if damaged := {word: n for word, n in totals.items() if _DAMAGED.fullmatch(word)}:
         tags = [tag for tag, found in states.items() if found.keys() & damaged.keys()]
         record.note(
-            f"Found {counted(sum(damaged.values()), 'damaged number')} in {listed(tags, 3)}, such as "
-            f"'{next(iter(damaged))}'. Their decimal mark is unclear, so they count as missing."
+            f"Found {counted(sum(damaged.values()), 'damaged number')} in {listed(tags, 3)}, "
+            f"such as '{next(iter(damaged))}'. Their decimal mark is unclear, so they count as "
+            "missing."
         )

@@ -176,8 +176,8 @@ def _check_names(row: Row, at: int, outline: Outline, record: Record) -> None:
     filled = outline.positions(Kind.NUMBER, Kind.TEXT)
     if filled and filled[-1] >= len(row) > 0 and len(times) < 2:
         raise record.error(
-            f"has {counted(len(row), 'name')} in row {at + 1} but {filled[-1] + 1} cells in the rows "
-            f"under it. {COMMA_ADVICE} Otherwise set the read option header_row."
+            f"has {counted(len(row), 'name')} in row {at + 1} but {filled[-1] + 1} cells in the "
+            f"rows under it. {COMMA_ADVICE} Otherwise set the read option header_row."
         )
 
 
