@@ -103,6 +103,8 @@ def _opened(export: Export) -> Iterator[tuple[Any, Figure]]:
         seconds["Entries"] = _timed(drive.go, page, "Entries")
         _label_by_limit(page, export)
         seconds["Rare faults"] = _timed(drive.press, page, "Use these labels")
+        if page.get_by_test_id("stAlertContentError").count():
+            del seconds["Rare faults"]  # Too few faults before the test period: nothing was timed.
         each = ", ".join(f"{name} {value:.1f}" for name, value in seconds.items())
         peer = f"`read_csv` {export.read_csv_seconds:.2g} s"
         yield page, Figure(f"{export.name}, browser", f"{each} s; peak {size(peaks[0])}; {peer}")

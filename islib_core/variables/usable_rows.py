@@ -15,6 +15,9 @@ _ENOUGH_COMPLETE = 0.7
 _LONGEST_HOLD = 5
 # Each run of rows costs as much as some hundred rows inside one.
 _MOST_RUNS = 20_000
+# So many rows show a partial correlation of 0.01. More only add links too weak to predict with.
+_MOST_ROWS = 120_000
+_STRETCH = 250
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,8 @@ def usable_rows(table: TagTable, target: str, tags: list[str], depth: int) -> Us
     rows = _thinned(with_past if has_past else usable)
     if len(rows) < 0.9 * np.count_nonzero(~unknown) or unknown.mean() > 0.5:
         notes.append(
-            f"The search used {len(rows):,} of {len(table):,} rows, with a reading of '{target}' "
-            "and no gap just before it."
+            f"The search used {len(rows):,} of {len(table):,} rows, spread over the period, "
+            f"with a reading of '{target}' and no gap just before it."
         )
     return UsableRows(table, rows, bool(has_past), notes)
 
@@ -94,7 +97,12 @@ def _filled(table: TagTable, tag: str) -> Floats:
 
 
 def _thinned(usable: Mask) -> Ints:
-    """The rows of at most `_MOST_RUNS` runs, evenly spread."""
+    """At most about `_MOST_ROWS` rows in at most `_MOST_RUNS` runs, evenly spread."""
     rows = np.flatnonzero(usable)
-    run = np.cumsum(np.diff(rows, prepend=-2) > 1) - 1
-    return rows if run[-1] < _MOST_RUNS else rows[np.isin(run, spread(run[-1] + 1, _MOST_RUNS))]
+    rows = _evenly(rows, np.arange(len(rows)) // _STRETCH, _MOST_ROWS // _STRETCH)
+    return _evenly(rows, np.cumsum(np.diff(rows, prepend=-2) > 1) - 1, _MOST_RUNS)
+
+
+def _evenly(rows: Ints, group: Ints, most: int) -> Ints:
+    """The rows of at most so many of their groups, which are numbered in order."""
+    return rows if group[-1] < most else rows[np.isin(group, spread(group[-1] + 1, most))]

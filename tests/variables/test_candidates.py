@@ -140,3 +140,12 @@ def test_mutual_information_pcmci_keeps_drivers_that_drift_slowly(seed):
     frame = pd.DataFrame(0.04 * rng.normal(size=(1_500, 3)).cumsum(axis=0), columns=[*"abc"])
     frame["y"] = frame["a"].shift(2) + 0.7 * frame["b"].shift(1) + rng.normal(0, 0.05, 1_500)
     assert {("a", 2), ("b", 1)} <= set(il.select_variables(frame, "y", "pcmci-cmi").inputs)
+
+
+def test_a_long_table_is_sampled_and_still_shows_a_weak_driver():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.standard_normal((300_000, 4)), columns=["a", "b", "c", "y"])
+    frame["y"] += frame["a"].shift(1) + 0.05 * frame["b"].shift(2)
+    selection = il.select_variables(frame, "y", count=2)
+    assert set(selection.inputs) == {("a", 1), ("b", 2)}
+    assert any("of 300,000 rows, spread over the period" in note for note in selection.notes)

@@ -12,6 +12,9 @@ from islib_core.variables.causal.nonlinear import information_links
 from islib_core.variables.problem import Problem, Ranked
 from islib_core.variables.wrappers import WORTHWHILE, Lasso, grow
 
+# A lag with less than this share of the largest weight must not outrank a weak direct link.
+_NEGLIGIBLE = 0.01
+
 
 def pcmci(problem: Problem, progress: Progress) -> Ranked:
     system = system_of(problem)
@@ -104,8 +107,9 @@ def _responses(problem: Problem, useful: Ints) -> Ints:
     cross = problem.correlation[pool, -1]
     blocks = [block.select(np.r_[pool, -1]) for block in problem.block_moments]
     penalty = validate_ridge(blocks).penalty
-    weights = np.linalg.solve(gram + penalty * np.eye(len(pool)), cross)
-    return pool[np.argsort(-np.abs(weights), kind="stable")]
+    weights = np.abs(np.linalg.solve(gram + penalty * np.eye(len(pool)), cross))
+    order = np.argsort(-weights, kind="stable")
+    return pool[order[weights[order] >= _NEGLIGIBLE * weights.max()]]
 
 
 def _input_numbers(system: LaggedSystem, columns: Ints) -> Ints:
