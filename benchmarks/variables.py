@@ -63,6 +63,8 @@ def pcmci() -> Iterator[Figure]:
         parents = peer.run_pc_stable(tau_max=3, pc_alpha=level)
         return peer.run_mci(link_assumptions=into_y, tau_max=3, parents=parents)
 
+    whole, _ = timed(lambda: peer.run_pcmci(tau_min=0, tau_max=3, pc_alpha=level))
+    yield speed_up("PCMCI, 10,000 × 30, lag 3", ours, whole, "`run_pcmci` with ParCorr", 50)
     theirs, found = timed(run)
     name = "PCMCI, 10,000 × 30, lag 3, both with MCI on the target's links only"
     yield speed_up(name, ours, theirs, "tigramite with ParCorr", 50)
