@@ -24,5 +24,7 @@ def spread(rows: int, most: int) -> Ints:
 
 def runs(mask: Mask) -> tuple[Ints, Ints]:
     """Where each run of true values starts, and one past where it ends."""
+    if not mask.any():
+        return np.empty(0, np.intp), np.empty(0, np.intp)
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return edges[::2], edges[1::2]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from islib_core.data.health.codes import missing_codes, possible_limit
-from islib_core.data.health.flags import Flag, Stretches, blanked, edges, shared_by_most, skipping
+from islib_core.data.health.flags import Flag, Stretches, blanked, shared_by_most, skipping
 from islib_core.data.health.frozen import LEAST_FROZEN_ROWS, find_holds
 from islib_core.data.health.pace import Pace
 from islib_core.data.health.reasons import Reason
@@ -14,7 +14,7 @@ from islib_core.data.health.resolution import is_discrete
 from islib_core.data.health.spikes import SPIKE_SIGMAS, find_spikes
 from islib_core.data.health.witnesses import Witnesses
 from islib_core.data.table import TagTable
-from islib_core.numerics.arrays import Floats, Ints, Mask
+from islib_core.numerics.arrays import Floats, Ints, Mask, runs
 from islib_core.numerics.parallel import thread_map
 from islib_core.progress import SILENT, Progress
 
@@ -126,7 +126,7 @@ def inspect_tags(
             spikes = find_spikes(blanked(values, [frozen]), starts, spike_sigmas)
             flags += (frozen, Flag.of(Reason.SPIKE, "leaps away and comes straight back", spikes))
         flags = tuple(flag for flag in flags if flag.count)
-        return Finding(flags, readings, Stretches(*edges(resting)), pace, discrete)
+        return Finding(flags, readings, Stretches(*runs(resting)), pace, discrete)
 
     found = thread_map(inspect, table.tags, progress, "Checking tags")
     return _cross_checked(table, non_readings, dict(zip(table.tags, found, strict=True)), skipped)

@@ -53,18 +53,13 @@ class Flag(Stretches):
 
     @classmethod
     def of(cls, reason: Reason, why: str, cells: Mask) -> "Flag":
-        return cls(*edges(cells), reason, why)
+        return cls(*runs(cells), reason, why)
 
     def moved(self, positions: Ints, rows: int) -> "Flag":
         """The same cells in a table of `rows` rows, of which this one's rows were `positions`."""
         cells = np.zeros(rows, dtype=bool)
         cells[positions[self.rows]] = True
         return Flag.of(self.reason, self.why, cells)
-
-
-def edges(cells: Mask) -> tuple[Ints, Ints]:
-    """The starts and stops of the marked stretches. Most tags have none, which is seen at once."""
-    return runs(cells) if cells.any() else (np.empty(0, np.intp), np.empty(0, np.intp))
 
 
 def shared_by_most(rows: int, flags: Iterable[Stretches], tags: int) -> Mask:
